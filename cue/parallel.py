@@ -1,0 +1,66 @@
+"""Work on many cores or many machines, through any ``concurrent.futures.Executor``."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Task = TypeVar("Task")
+
+
+def _start_worker() -> None:
+    """Keep a worker to one core, and end it when its parent is killed."""
+
+    def follow_parent() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
+
+    threadpool_limits(1)
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def count_cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iterator[tuple[Executor, int]]:
+    """Local processes (by default one per core) or a Dask cluster, with the number of tasks it runs at once."""
+    if jobs is not None and jobs < 1:
+        raise ValueError(f"jobs must be at least 1; got {jobs}.")
+    if scheduler:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise ValueError("A scheduler needs Dask: install this package's extra 'cluster'.") from error
+        with Client(scheduler) as client:
+            yield client.get_executor(pure=False), jobs or max(1, sum(client.nthreads().values()))
+    else:
+        jobs = jobs or count_cores()
+        with ProcessPoolExecutor(jobs, initializer=_start_worker) as executor:
+            yield executor, jobs
+
+
+def as_finished(
+    executor: Executor, function: Callable[[Task], Any], tasks: Iterable[Task], in_flight: int
+) -> Iterator[tuple[Task, Any]]:
+    """Yield ``(task, function(task))`` as they finish, drawing on ``tasks`` only as places come free."""
+    waiting = iter(tasks)
+    running: dict[Future[Any], Task] = {}
+    try:
+        while True:
+            running |= {executor.submit(function, task): task for task in islice(waiting, in_flight - len(running))}
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+    finally:
+        for future in running:
+            future.cancel()
