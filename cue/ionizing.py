@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import exprel
 
-from .parameters import LN10, N_SHAPE, NAMES, SPEED_OF_LIGHT, TRAINED_RANGE, Array, within
+from .parameters import LN10, N_SHAPE, NAMES, SPEED_OF_LIGHT, TRAINED_RANGE, Array, in_angstrom, within
 
 EDGES = np.array([1.0, 227.84, 353.07, 504.26, 911.6])
 RED_END = 2000.0  # the last segment runs on to here
@@ -59,7 +59,7 @@ def shape_from_photons(slopes: Array, rates: Array) -> Array:
 
 def power_law(shape: ArrayLike, wave: ArrayLike, log_qion: ArrayLike = 0.0) -> Array:
     """The spectrum in erg/s/Hz: ``(..., 7) -> (..., n_wave)``. It is zero outside 1 to 2000 Å."""
-    shape, wave = _as_shape(shape), np.asarray(wave, dtype=float)
+    shape, wave = _as_shape(shape), in_angstrom(wave)
     segment = np.searchsorted(EDGES[1:-1], wave)
     red_flux = photon_rates(shape, log_qion) / _photons_per_flux(shape[..., :4])
     inside = np.clip(wave, EDGES[0], RED_END)
@@ -68,10 +68,8 @@ def power_law(shape: ArrayLike, wave: ArrayLike, log_qion: ArrayLike = 0.0) -> A
 
 def _sorted_spectrum(wave: ArrayLike, lnu: ArrayLike) -> tuple[Array, Array]:
     """Check a spectrum, and put it in order of wavelength."""
-    if hasattr(wave, "unit") or hasattr(lnu, "unit"):
-        wave = wave.to("AA") if getattr(wave, "unit", None) else wave  # type: ignore[union-attr]
-        lnu = lnu.to("erg/(s Hz)") if getattr(lnu, "unit", None) else lnu  # type: ignore[union-attr]
-    wave, lnu = np.asarray(wave, dtype=float), np.asarray(lnu)
+    wave = in_angstrom(wave)
+    lnu = np.asarray(lnu.to("erg/(s Hz)") if getattr(lnu, "unit", None) else lnu)  # type: ignore[union-attr]
     if wave.ndim != 1 or lnu.shape[-1:] != wave.shape:
         raise ValueError(f"wave must be (n,) and lnu (..., n); got {wave.shape} and {lnu.shape}.")
     if not (np.isfinite(wave) & (wave > 0)).all():

@@ -85,6 +85,11 @@ def as_array(theta: Theta) -> Array:
     return array
 
 
+def in_angstrom(wave: ArrayLike) -> Array:
+    """Wavelengths as plain numbers. An astropy quantity is converted; anything else is in Angstrom already."""
+    return np.asarray(wave.to("AA") if getattr(wave, "unit", None) else wave, dtype=float)  # type: ignore[union-attr]
+
+
 def within(theta: Array, bounds: Array = TRAINED_RANGE) -> Array:
     """Whether each value ``(..., k)`` lies inside ``bounds`` ``(2, k)``, up to single-precision rounding."""
     return (theta >= bounds[0] - 1e-6) & (theta <= bounds[1] + 1e-6)

@@ -13,7 +13,7 @@ from ..lines import LABELS
 from ..parameters import INNER_RADIUS, LOGN, Array, as_array, log_abundance, log_qion
 
 DECKS = ("fast", "paper")
-RYDBERG = 911.267  # Angstrom
+RYDBERG = 1e8 / 109737.31568  # Angstrom
 _DYNAMIC_RANGE = 1e-30  # of a spectrum; Cloudy holds fluxes in single precision
 
 _MAIN_ELEMENTS = {

@@ -1,0 +1,78 @@
+"""From the fast deck to the paper deck: Gaussian processes on the runs that were made with both."""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ..lines import LINES
+from ..parameters import Array
+from ..weights import CONTINUUM_OUTPUTS, TE_OUTPUTS
+
+_COMPONENTS = 12
+_START_RELEVANCE, _START_NOISE, _PRIOR_WIDTH = -5.0, -6.0, 2.0  # natural logarithms
+
+
+def _matern(squared_distance: Array) -> Array:
+    distance = np.sqrt(3 * np.maximum(squared_distance, 0))
+    return 1 + (1 + distance) * np.exp(-distance)
+
+
+class _Process:
+    """One kernel for several outputs, with each input's relevance at its most probable value."""
+
+    def __init__(self, inputs: Array, differences: Array) -> None:
+        gaps, (n, m) = (inputs[:, None] - inputs) ** 2, differences.shape
+        start = np.append(np.full(inputs.shape[1], _START_RELEVANCE), _START_NOISE)
+
+        def precision(logs: Array) -> Array:
+            return np.linalg.inv(_matern(gaps @ np.exp(logs[:-1])) + (np.exp(logs[-1]) + 1e-9) * np.eye(n))
+
+        def cost(logs: Array) -> tuple[float, Array]:
+            inverse = precision(logs)
+            solved = inverse @ differences
+            variance = (solved * differences).mean(0) + 1e-20
+            slope = inverse - (solved / variance) @ solved.T / m
+            fall = -1.5 * np.exp(-np.sqrt(3 * gaps @ np.exp(logs[:-1])))
+            pull = (logs - start) / _PRIOR_WIDTH
+            value = n * np.log(variance).mean() - np.linalg.slogdet(inverse)[1] + pull @ pull
+            return value, np.append(np.tensordot(slope * fall, gaps), slope.trace()) * np.exp(logs) + 2 * pull / _PRIOR_WIDTH
+
+        logs = minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 40}).x
+        inverse = precision(logs)
+        self.stretch = np.exp(logs[:-1] / 2)
+        self.points, self.solved = inputs * self.stretch, inverse @ differences
+        self.left_out = self.solved / inverse.diagonal()[:, None]
+
+    def __call__(self, inputs: Array) -> Array:
+        x = inputs * self.stretch
+        return _matern((x * x).sum(1)[:, None] + (self.points**2).sum(1) - 2 * x @ self.points.T) @ self.solved
+
+
+class Correction:
+    """Predicts paper-deck targets from the features and the fast deck's targets, ion by ion."""
+
+    def __init__(self, features: Array, fast: Array, paper: Array) -> None:
+        lines = fast[:, : CONTINUUM_OUTPUTS.start]
+        self.axes = np.linalg.svd((lines - lines.mean(0)) / lines.std(0))[2][:_COMPONENTS].T / lines.std(0)[:, None]
+        described = self._describe(features, fast)
+        self.centre, self.spread = described.mean(0), described.std(0) + 1e-9
+        differences = paper - fast
+        self.typical = np.median(differences, axis=0)
+        labels = [f"{line.species} {line.resonant}" for line in LINES] + ["structure"] * 4 + ["continuum"] * 2
+        labels += ["continuum detail"] * (fast.shape[1] - len(labels))
+        self.groups = [np.array(labels) == label for label in dict.fromkeys(labels)]
+        inputs = (described - self.centre) / self.spread
+        self.processes = [_Process(inputs, (differences - self.typical)[:, group]) for group in self.groups]
+        #: ``(n_pairs, n_outputs)``: what the correction misses when that pair is left out.
+        self.left_out = np.empty_like(fast)
+        for group, process in zip(self.groups, self.processes, strict=True):
+            self.left_out[:, group] = process.left_out
+
+    def _describe(self, features: Array, fast: Array) -> Array:
+        return np.hstack([features, fast[:, : CONTINUUM_OUTPUTS.start] @ self.axes, fast[:, TE_OUTPUTS]])
+
+    def __call__(self, features: Array, fast: Array) -> Array:
+        inputs = (self._describe(features, fast) - self.centre) / self.spread
+        paper = fast + self.typical
+        for group, process in zip(self.groups, self.processes, strict=True):
+            paper[:, group] += process(inputs)
+        return paper
