@@ -18,6 +18,12 @@ app = typer.Typer(
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use. By default, one per core.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler, to work on its cluster.")]
 RunsFolder = Annotated[Path, Option(help="The folder of Cloudy runs.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
+
+
+def _require_new(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists. Choose another name, or pass --overwrite.")
 
 
 @app.command()
@@ -43,8 +49,23 @@ def campaign(
 
 
 @app.command()
-def train() -> None:
-    """Train."""
+def train(
+    out: Annotated[Path, Option("--out", "-o", help="The weights file to write.")] = Path("weights.npz"),
+    runs: RunsFolder = Path("data/runs"),
+    seed: int = 0,
+    effort: Annotated[float, Option(min=0.001, help="A factor on the number of training steps.")] = 1.0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train an emulator on an archive of Cloudy runs, and export its weights."""
+    _require_new(out, overwrite)
+    try:
+        from .training.train import Recipe, train
+    except ImportError as error:
+        raise ValueError(f"Training needs this package's extra 'train' ({error}).") from error
+
+    weights = train(runs, seed, Recipe().scaled(effort))
+    weights.save(out)
+    print(f"Wrote weights {weights.digest()} to {out}.")
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ one small network learns those: it is as accurate as the ensemble, and as fast a
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -37,6 +37,10 @@ class Recipe:
     width: int = 160
     steps: int = 40000
     depth: int = 4
+
+    def scaled(self, effort: float) -> "Recipe":
+        """The same networks, trained for so many times as long."""
+        return replace(self, member_steps=round(effort * self.member_steps), steps=round(effort * self.steps))
 
 
 def error_model(strengths: Array, residuals: Array) -> Array:

@@ -1,0 +1,1 @@
+"""From a table of line fluxes to a posterior."""
