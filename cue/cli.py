@@ -1,11 +1,21 @@
 """The ``cue`` command. Each subcommand imports what it needs, so that the quick ones start quickly."""
 
+import csv
+import inspect
 import sys
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
+import numpy as np
 import typer
-from typer import Option
+from typer import Argument, Option
+
+from .parameters import PACKAGE_DATA, PARAMETERS
+
+if TYPE_CHECKING:
+    from .inference.observations import Catalogue
 
 app = typer.Typer(
     help="Emulate Cloudy's nebular lines and continuum, and fit line tables with them.",
@@ -17,6 +27,7 @@ app = typer.Typer(
 
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use. By default, one per core.")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler, to work on its cluster.")]
+WeightsFile = Annotated[Path | None, Option(help="Weights from `cue train`, instead of the shipped ones.")]
 RunsFolder = Annotated[Path, Option(help="The folder of Cloudy runs.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output file if it exists.")]
 
@@ -24,6 +35,195 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output file 
 def _require_new(path: Path, overwrite: bool) -> None:
     if path.exists() and not overwrite:
         raise FileExistsError(f"{path} exists. Choose another name, or pass --overwrite.")
+
+
+def _with_options(options: list[inspect.Parameter]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these options too. They arrive in its ``**`` parameter."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+        every = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *options)]
+        command.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
+        command.__annotations__ = {p.name: p.annotation for p in every}
+        return command
+
+    return decorate
+
+
+def _pairs(texts: list[str] | None, option: str) -> dict[str, str]:
+    if bad := [text for text in texts or () if "=" not in text]:
+        raise ValueError(f"{option} takes NAME=VALUE; got {bad[0]!r}.")
+    return dict(text.split("=", 1) for text in texts or ())
+
+
+def _read(
+    table: Annotated[Path, Argument(help="A table of line fluxes.")],
+    relative_error: Annotated[float | None, Option(help="The fractional error of fluxes that have none.")] = None,
+    hbeta: Annotated[
+        float | None, Option(help="H-beta's value, if fluxes are relative to it and it is not listed.")
+    ] = None,
+    rename: Annotated[list[str] | None, Option(help="OLD=NEW, for a column or a line.")] = None,
+    ignore: Annotated[list[str] | None, Option(help="A column or line not to read; * matches any text.")] = None,
+    limit_marker: Annotated[float | None, Option(help="An error that marks an upper limit, such as -1.")] = None,
+    limit_sigma: Annotated[float, Option(help="How many sigma a limit without an error is.")] = 3.0,
+    fractional_errors: Annotated[
+        bool | None, Option("--fractional-errors/--absolute-errors", help="Whether errors are fractions of the flux.")
+    ] = None,
+    unit: Annotated[str | None, Option(help="The fluxes' unit, for Q(H): '1e-17 erg/(s cm2)', or erg/s.")] = None,
+    redshift: Annotated[float | None, Option(help="For Q(H).")] = None,
+    distance: Annotated[float | None, Option(help="For Q(H): the luminosity distance in Mpc.")] = None,
+) -> "Catalogue":
+    options: dict[str, Any] = dict(locals()) | {"rename": _pairs(rename, "--rename"), "ignore": ignore or ()}
+    from .inference.tables import read_lines
+
+    catalogue = read_lines(options.pop("table"), **options)
+    for message in catalogue.report():
+        print(message, file=sys.stderr)
+    return catalogue
+
+
+_reads_table = _with_options(list(inspect.signature(_read).parameters.values()))
+_takes_cloud = _with_options(
+    [
+        inspect.Parameter(
+            p.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=p.default,
+            annotation=Annotated[float, Option(f"--{p.name.replace('_', '-').lower()}", help=p.meaning)],
+        )
+        for p in PARAMETERS
+    ]
+)
+
+
+@app.command()
+@_takes_cloud
+def predict(
+    line: Annotated[list[str] | None, Option(help="A line or blend. By default, all lines.")] = None,
+    continuum: Annotated[bool, Option("--continuum", help="Give the continuum instead of the lines.")] = False,
+    log_qion: Annotated[float | None, Option(help="log10 Q(H). By default, the model cloud's own.")] = None,
+    out: Annotated[Path | None, Option("--out", "-o", help="A CSV file. By default, standard output.")] = None,
+    overwrite: Overwrite = False,
+    weights: WeightsFile = None,
+    **theta: float,
+) -> None:
+    """Predict the lines (erg/s) or the continuum (erg/s/Hz) of one cloud, as CSV."""
+    from .emulator import Emulator
+    from .labels import name_of, resolve
+    from .lines import LINES
+
+    emulator = Emulator(weights) if weights else Emulator()
+    if continuum:
+        wave = emulator.weights.wave
+        columns: dict[str, Any] = {"wave": wave, "luminosity": emulator.continuum(theta, wave, log_qion)}
+    else:
+        blends = [resolve(name) for name in line or emulator.line_names]
+        luminosity = emulator.lines(theta, line or None, log_qion)
+        columns = {
+            "line": map(name_of, blends),
+            "wave": [np.mean([LINES[member].vacuum for member in blend]) for blend in blends],
+            "luminosity": luminosity,
+            "error": luminosity * emulator.line_errors(theta, line or None),
+        }
+    if out:
+        _require_new(out, overwrite)
+    with out.open("w", newline="") if out else nullcontext(sys.stdout) as file:
+        rows = (
+            [cell if isinstance(cell, str) else f"{cell:.6g}" for cell in row]
+            for row in zip(*columns.values(), strict=True)
+        )
+        csv.writer(file, lineterminator="\n").writerows([list(columns), *rows])
+
+
+@app.command()
+def example() -> None:
+    """Print an example table: a Cloudy run, with dust and noise."""
+    print((PACKAGE_DATA / "example.csv").read_text(), end="")
+
+
+@app.command()
+@_reads_table
+def read(**reading: Any) -> None:
+    """Show how a table is understood, as CSV. What was left out goes to standard error."""
+    _read(**reading).write_csv(sys.stdout)
+
+
+def _prior(text: str) -> Any:
+    from .inference.priors import Normal, Tied
+
+    form, _, rest = text.partition(":")
+    try:
+        if form in ("tied", "normal"):
+            return {"tied": Tied, "normal": Normal}[form](*map(float, filter(None, rest.split(","))))
+        return tuple(map(float, text.split(","))) if "," in text else float(text)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"A prior is VALUE, LOW,HIGH, normal:MEAN,WIDTH, tied or tied:SCATTER; got {text!r}."
+        ) from None
+
+
+@app.command()
+@_reads_table
+def fit(
+    out: Annotated[Path, Option("--out", "-o", help="The folder for the results. Run again to resume.")],
+    model: Annotated[str, Option(help="1c1s, 1c2s, 2c1s, any other xcys, or loc.")] = "1c1s",
+    source: Annotated[
+        str | None,
+        Option(
+            help="free (the default for one cloud), a family such as bpass, or a file of Angstrom and F_nu."
+        ),
+    ] = None,
+    dereddened: Annotated[bool, Option("--dereddened", help="The fluxes are free of dust already.")] = False,
+    exclude: Annotated[list[str] | None, Option(help="A line to leave out of the fit.")] = None,
+    prior: Annotated[
+        list[str] | None, Option(help="NAME=VALUE, NAME=LOW,HIGH, NAME=normal:MEAN,WIDTH or NAME=tied.")
+    ] = None,
+    preset: Annotated[str, Option(help="paper turns off all that the Cue paper's fits lack.")] = "default",
+    floor: Annotated[float | None, Option(help="The model's own fractional error.")] = None,
+    dust: Annotated[str, Option(help="ccm89, odonnell94, calzetti00 or fitzpatrick99.")] = "ccm89",
+    resonant: Annotated[bool, Option("--resonant", help="Fit the Lyman series, N V, C IV and Mg II too.")] = False,
+    resolving_power: Annotated[float | None, Option(help="Blend the lines that this does not resolve.")] = None,
+    sampler: Annotated[str, Option(help="smc or dynesty.")] = "smc",
+    samples: Annotated[int, Option(help="About how many effective samples to draw.")] = 1000,
+    seed: int = 0,
+    plots: Annotated[
+        bool | None, Option(help="Draw each object's figures. By default, only for a single object.")
+    ] = None,
+    keep_samples: Annotated[bool, Option(help="Store each object's posterior beside the summary.")] = True,
+    weights: WeightsFile = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    **reading: Any,
+) -> None:
+    """Fit every object of a table, and write OUT/summary.csv."""
+    from .emulator import Emulator
+    from .inference.catalogues import fit_catalogue, result_path
+    from .inference.results import load_result
+
+    catalogue = _read(**reading)
+    switches = {"dereddened": dereddened or None, "resonant": resonant or None, "floor": floor}
+    spectrum = tuple(np.loadtxt(source, usecols=(0, 1), unpack=True)) if source and Path(source).is_file() else source
+    options = {name: value for name, value in switches.items() if value is not None} | dict(
+        preset=preset, model=model, source=spectrum, exclude=exclude or (), dust=dust, resolving_power=resolving_power,
+        priors={name: _prior(text) for name, text in _pairs(prior, "--prior").items()}, sampler=sampler,
+        samples=samples, seed=seed, jobs=jobs, scheduler=scheduler, keep_samples=keep_samples,
+        emulator=Emulator(weights) if weights else None,
+    )  # fmt: skip
+    done = fit_catalogue(catalogue, out, **options)  # type: ignore[arg-type]
+    for reason in done.failed.values():
+        print(f"Could not fit {reason}", file=sys.stderr)
+    single = len(catalogue) == 1
+    for row, name in enumerate(catalogue.names if single or plots else ()):
+        if (path := result_path(out, row, name)).exists():
+            result = load_result(path)
+            if single:
+                print(result, flush=True)
+            if plots is not False:
+                from .plots import save_all
+
+                save_all(result, path.with_suffix(""))
+    print(f"Fitted {done.fitted} of {len(catalogue)} objects: {done.summary}")
+    raise typer.Exit(0 if done.fitted else 1)
 
 
 @app.command()

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from .emulator import Emulator
+from .ionizing import SEGMENTS, photon_rates
 from .lines import INDEX, LINES
 from .parameters import LOGCO, LOGNO, LOGZ, N_SHAPE, NAMES, PAPER_RANGE, TRAINED_RANGE, Array
 from .sources import Family
@@ -41,7 +42,7 @@ class Architecture(Protocol):
         """``(n, n_lines)``: erg per ionizing photon."""
 
     def averages(self, values: Values) -> dict[str, Array]:
-        """The twelve parameters, the source's own, ``mean_logu`` and ``te_oiii``, averaged over the clouds."""
+        """The source's parameter, and all that :func:`describe` gives, averaged over the clouds."""
 
 
 def ranges(source: Family | None, tied: Collection[str]) -> dict[str, Range]:
@@ -49,7 +50,9 @@ def ranges(source: Family | None, tied: Collection[str]) -> dict[str, Range]:
     known = {name: Range(name, tuple(PAPER_RANGE[:, i]), tuple(TRAINED_RANGE[:, i])) for i, name in enumerate(NAMES)}
     if source:
         span = source.grid[0], source.grid[-1]
-        known = {source.parameter: Range(source.parameter, span, span)} | {name: known[name] for name in NAMES[N_SHAPE:]}
+        known = {source.parameter: Range(source.parameter, span, span)} | {
+            name: known[name] for name in NAMES[N_SHAPE:]
+        }
     offsets = {f"{name}_offset": Range(f"{name}_offset", (-1, 1), (-1, 1)) for name in tied}
     return {name: span for name, span in known.items() if name not in tied} | offsets
 
@@ -76,7 +79,9 @@ def cloud(values: Values, source: Family | None) -> Array:
 def element_factors(logno: Array, logco: Array, labels: Sequence[str]) -> Array:
     """``(..., n_lines)``: what changes in log N/O and log C/O do to the lines, if the temperature stays."""
     elements = np.array([LINES[INDEX[label]].element for label in labels])
-    return np.stack([np.ones_like(logno), 10**logno, 10**logco], axis=-1)[..., (elements == "N") + 2 * (elements == "C")]
+    return np.stack([np.ones_like(logno), 10**logno, 10**logco], axis=-1)[
+        ..., (elements == "N") + 2 * (elements == "C")
+    ]
 
 
 def lines_per_photon(emulator: Emulator, theta: Array, labels: tuple[str, ...]) -> Array:
@@ -87,10 +92,11 @@ def lines_per_photon(emulator: Emulator, theta: Array, labels: tuple[str, ...]) 
 
 
 def describe(emulator: Emulator, theta: Array) -> dict[str, Array]:
-    """The quantities of :meth:`Architecture.averages` for single clouds, by name."""
+    """For single clouds: the twelve parameters, each segment's share of the photons, mean U and T(O++)."""
     inside = np.clip(theta, *TRAINED_RANGE)
     derived = {"mean_logu": emulator.mean_logu(inside), "te_oiii": emulator.temperatures(inside)[..., 2]}
-    return dict(zip(NAMES, np.moveaxis(theta, -1, 0), strict=True)) | derived
+    columns = np.moveaxis(np.concatenate([theta, photon_rates(theta)], axis=-1), -1, 0)
+    return dict(zip([*NAMES, *(f"photons_{name}" for name in SEGMENTS)], columns, strict=True)) | derived
 
 
 class Clouds:
@@ -102,7 +108,12 @@ class Clouds:
     """
 
     def __init__(
-        self, emulator: Emulator, source: Family | None = None, components: int = 1, sectors: int = 1, tied: Collection[str] = ()
+        self,
+        emulator: Emulator,
+        source: Family | None = None,
+        components: int = 1,
+        sectors: int = 1,
+        tied: Collection[str] = (),
     ) -> None:
         self.emulator, self.source = emulator, source
         kinds = ranges(source, tied)
@@ -125,7 +136,9 @@ class Clouds:
         for taken, name in enumerate(self._splits):  # uniform splits give shares that are uniform on the simplex
             shares.append(left * (1 - (1 - values[name]) ** (1 / (len(self._splits) - taken))))
             left = left - shares[-1]
-        return [{kind: values[name] for kind, name in names.items()} for names in self._clouds], np.array([*shares, left])
+        return [{kind: values[name] for kind, name in names.items()} for names in self._clouds], np.array(
+            [*shares, left]
+        )
 
     def lines(self, values: Values, labels: tuple[str, ...]) -> Array:
         each, shares = self._each(values)

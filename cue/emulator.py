@@ -82,7 +82,9 @@ class Emulator:
             lines = np.exp(LN10 * network(inputs))
             return lines if sums is None else lines @ sums
 
-        return self._scaled(self._blockwise(theta, (len(members if sums is None else sums.T),), compute), theta, log_qion)
+        return self._scaled(
+            self._blockwise(theta, (len(members if sums is None else sums.T),), compute), theta, log_qion
+        )
 
     def jacobian(self, theta: Theta, names: Names = None, log_qion: ArrayLike | None = None) -> Array:
         """The derivative of :meth:`lines` with respect to each parameter, in erg/s: ``(..., n_lines, 12)``.

@@ -15,6 +15,7 @@ from scipy.special import exprel
 from .parameters import LN10, N_SHAPE, NAMES, SPEED_OF_LIGHT, TRAINED_RANGE, Array, in_angstrom, within
 
 EDGES = np.array([1.0, 227.84, 353.07, 504.26, 911.6])
+SEGMENTS = ("heii", "oii", "hei", "hi")  # by the ion whose edge ends each
 RED_END = 2000.0  # the last segment runs on to here
 PLANCK = 6.62607015e-27  # erg s
 
@@ -146,7 +147,7 @@ class PowerLawFit:
     @property
     def in_range(self) -> Array:
         """``(...)``: whether the emulator accepts the shape as it is."""
-        return within(self.parameters, _SHAPE_RANGE).all(-1)
+        return np.asarray(within(self.parameters, _SHAPE_RANGE).all(-1))
 
     def clipped(self) -> Array:
         """``(..., 7)``: the nearest shape that the emulator accepts, keeping the photon rates where it can."""

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from .lines import INDEX, LABELS, LINES, ROMAN, vacuum_to_air
+from .lines import INDEX, LABELS, LINES, vacuum_to_air
 
 #: Indices into the catalogue. A name of several lines stands for their sum.
 Blend = tuple[int, ...]
@@ -56,7 +56,9 @@ COMPONENTS = (INDEX["He 1 1.08291m"], INDEX["He 1 1.08302m"])
 _SERIES = {"ly": 1, "lyman": 1, "h": 2, "ba": 2, "p": 3, "pa": 3, "paschen": 3, "br": 4, "pf": 5, "hu": 6}
 _GREEK = ("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta")
 _STEPS = {name: step for step, name in enumerate(_GREEK, 1)} | {"a": 1, "b": 2, "g": 3, "d": 4, "eps": 5}
-_HYDROGEN = re.compile(rf"(?:hi ?)?({'|'.join(_SERIES)}) ?({'|'.join(_STEPS)}|[7-9]|1\d)(?: ?(\d{{3,5}}(?:\.\d*)?) ?a?)?")
+_HYDROGEN = re.compile(
+    rf"(?:hi ?)?({'|'.join(_SERIES)}) ?({'|'.join(_STEPS)}|[7-9]|1\d)(?: ?(\d{{3,5}}(?:\.\d*)?) ?a?)?"
+)
 _WAVE = re.compile(r"(.*?) ?(\d+\.?\d*) ?(a|aa|ang|nm|m|um|mu|micron)?")
 _EXACT = {" ".join(label.lower().split()): index for label, index in INDEX.items()}
 

@@ -4,11 +4,13 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar
 
+from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
 Task = TypeVar("Task")
@@ -42,10 +44,24 @@ def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iter
             raise ValueError("A scheduler needs Dask: install this package's extra 'cluster'.") from error
         with Client(scheduler) as client:
             yield client.get_executor(pure=False), jobs or max(1, sum(client.nthreads().values()))
+    elif (jobs := jobs or count_cores()) == 1:
+        with ThreadPoolExecutor(1) as thread:
+            yield thread, 1
     else:
-        jobs = jobs or count_cores()
         with ProcessPoolExecutor(jobs, initializer=_start_worker) as executor:
             yield executor, jobs
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Refuse to go on if another process is writing to this folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise ValueError(f"Another process is writing to {folder}.") from None
+    with lock:
+        yield
 
 
 def as_finished(

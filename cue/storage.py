@@ -2,6 +2,7 @@
 
 import json
 import os
+import uuid
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ import numpy as np
 from .parameters import Array
 
 #: The current version of each format.
-FORMATS = {"runs": 1, "weights": 1, "sources": 1, "fit result": 1, "stored result": 1}
+FORMATS = {"runs": 1, "weights": 1, "sources": 1, "fit result": 1, "catalogue fit": 1, "stored result": 1}
 
 PathLike = str | os.PathLike[str]
 
@@ -23,7 +24,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of ``path`` only once the writing has succeeded."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.getpid()}.partial")
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield partial
         partial.replace(path)

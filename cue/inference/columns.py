@@ -42,7 +42,7 @@ _KEYS = {
 _KEY = {word: key for key, words in _KEYS.items() for word in words.split()}
 _NOT_A_FLUX = re.compile(r"(?i)^(equivalent width|log|continuum|fwhm)|(?<![a-z])(ew|eqw|cont|fwhm|ratio)(?![a-z])")
 _MISSING = re.compile(r"(?i)[-–—.…*?]*|nan|#?n/?a|null|none|\\?nodata|nd|indef|[+-]?inf")
-_TRUE, _FALSE = ("1", "1.0", "true", "t", "yes", "y", "<", "<="), ("0", "0.0", "false", "f", "no", "n", "", "nan")
+_TRUE, _FALSE = (("1", "1.0", "true", "t", "yes", "y", "<", "<="), ("0", "0.0", "false", "f", "no", "n", "", "nan"))
 
 
 class Column(NamedTuple):
@@ -148,7 +148,7 @@ def _decimal_commas(texts: list[str]) -> bool:
 
 def read_cells(column: Array, name: str, context: list[Array]) -> Cells:
     """Read a column. ``context`` is all the table's columns of numbers, which show what a comma means."""
-    cells = Cells(*np.full((2, len(column)), np.nan), np.zeros(len(column), bool), {})
+    cells = Cells(np.full(len(column), np.nan), np.full(len(column), np.nan), np.zeros(len(column), bool), {})
     try:
         cells.values[:] = column if column.dtype.kind == "f" else np.where(column == "", "nan", column).astype(float)
     except ValueError:

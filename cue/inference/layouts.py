@@ -52,7 +52,9 @@ def _partners(flux: int, parsed: Mapping[int, Column], siblings: Sequence[int]) 
     family = parsed[flux].family
     own = [i for i in siblings if parsed[i].family == family and parsed[i].role != "flux"]
     shared = [i for i in siblings if not parsed[i].family and (parsed[i].role != "sigma" or not parsed[i].label)]
-    groups = ([i for i in pool if parsed[i].role == role] for pool in (own, shared) for role in ("error", "ivar", "sigma"))
+    groups = (
+        [i for i in pool if parsed[i].role == role] for pool in (own, shared) for role in ("error", "ivar", "sigma")
+    )
     return [*next(filter(None, groups), []), *dict.fromkeys(i for i in own + shared if parsed[i].role == "limit")]
 
 
@@ -65,12 +67,16 @@ def _unit_factors(sheet: Sheet, used: Sequence[int]) -> dict[int, float]:
     units = {i: unit for i in used if (unit := _unit_of(sheet, i))}
     first = next(iter(units.values()), "")
     try:
-        return {i: columns.readings(unit)[0].to(columns.readings(first)[0]) for i, unit in units.items() if unit != first}
+        return {
+            i: columns.readings(unit)[0].to(columns.readings(first)[0]) for i, unit in units.items() if unit != first
+        }
     except (ValueError, IndexError):
         raise ValueError(f"The columns have different units: {sorted(set(units.values()))}. Use one.") from None
 
 
-def _measure(sheet: Sheet, parsed: Mapping[int, Column], groups: Mapping[int, list[int]], found: Found) -> list[Measure]:
+def _measure(
+    sheet: Sheet, parsed: Mapping[int, Column], groups: Mapping[int, list[int]], found: Found
+) -> list[Measure]:
     """Read each flux column with its partners."""
     used = list(dict.fromkeys(i for flux, partners in groups.items() for i in (flux, *partners)))
     data = dict(zip(used, sheet.take(used), strict=True))
@@ -157,12 +163,22 @@ def _by_object(sheet: Sheet) -> Found:
             "Name them like Halpha and Halpha_err, or use the columns line, flux and error."
         )
     found.measures = _measure(sheet, parsed, groups, found)
-    found.pyneb_errors = any(_PYNEB.fullmatch(sheet.names[j][:-1]) for partners in groups.values() for j in partners if sheet.names[j][-1] == "e")
+    found.pyneb_errors = any(
+        _PYNEB.fullmatch(sheet.names[j][:-1])
+        for partners in groups.values()
+        for j in partners
+        if sheet.names[j][-1] == "e"
+    )
 
     named = _key_column(sheet, "object")
     if named is None and 0 not in parsed and not columns.key_of(sheet.names[0]):
         (first,) = sheet.take([0])
-        named = 0 if first.dtype.kind != "f" and not all(re.fullmatch(r"[+-]?\d*[.,]\d+|", text) for text in first[:50].tolist()) else None
+        named = (
+            0
+            if first.dtype.kind != "f"
+            and not all(re.fullmatch(r"[+-]?\d*[.,]\d+|", text) for text in first[:50].tolist())
+            else None
+        )
     given = [""] * len(found.measures[0].flux) if named is None else sheet.take([named])[0].tolist()
     found.names = [str(name).strip() or str(row) for row, name in enumerate(given, 1)]
     return _finish(sheet, [named, *groups, *(j for partners in groups.values() for j in partners)], found, slice(None))
@@ -206,13 +222,22 @@ def _by_line(sheet: Sheet, line: int, rename: Mapping[str, str]) -> Found:
     found.notes.append(f"The fluxes are those of the column {sheet.names[flux]!r}.")
 
     owners = [str(sheet.meta.get("id", "1"))] * len(labels) if named is None else sheet.take([named])[0].tolist()
-    if named is not None and all(map(columns.is_label, map(str, owners[:50]))) and len(set(owners)) == len(owners) and not str(owners[0]).isdigit():
+    if (
+        named is not None
+        and all(map(columns.is_label, map(str, owners[:50])))
+        and len(set(owners)) == len(owners)
+        and not str(owners[0]).isdigit()
+    ):
         owners, named = [str(sheet.meta.get("id", "1"))] * len(labels), None  # a second column of line names
     for row in range(1, len(owners)):  # a name that is written once stands for the rows below it
         owners[row] = owners[row] or owners[row - 1]
     places = {name: place for place, name in enumerate(dict.fromkeys(owners))}
     found.names, place = [str(name) for name in places], np.array([places[name] for name in owners])
-    found.problems = {int(place[row]): text for row, text in found.problems.items() if columns.is_label(labels[row]) or row in sheet.broken}
+    found.problems = {
+        int(place[row]): text
+        for row, text in found.problems.items()
+        if columns.is_label(labels[row]) or row in sheet.broken
+    }
 
     rows: dict[str, list[int]] = defaultdict(list)
     for row, label in enumerate(labels):
@@ -225,14 +250,19 @@ def _by_line(sheet: Sheet, line: int, rename: Mapping[str, str]) -> Found:
     measures: dict[str, Measure] = {}
     for label, where in sorted(rows.items(), key=lambda item: bool(_COMPONENT.search(item[0]))):
         main = _COMPONENT.sub("", label)
-        target = measures.setdefault(main, Measure(main, *np.full((2, len(places)), np.nan), np.zeros(len(places), bool), [main]))
+        blank = np.full(len(places), np.nan)
+        target = measures.setdefault(main, Measure(main, blank, blank.copy(), blank > 0, [main]))
         at = place[where]
         for twice in np.flatnonzero(np.bincount(at) > 1):
-            found.problems[int(twice)] = f"{label!r} is listed twice. Give each object its own name, in a column 'object'."
+            found.problems[int(twice)] = (
+                f"{label!r} is listed twice. Give each object its own name, in a column 'object'."
+            )
         if main != label:
             found.notes.append(f"The kinematic component {label} was added to {main}.")
         target.flux[at] = measure.flux[where] + (np.nan_to_num(target.flux[at]) if main != label else 0)
-        target.error[at] = measure.error[where] if main == label else np.hypot(np.nan_to_num(target.error[at]), measure.error[where])
+        target.error[at] = (
+            measure.error[where] if main == label else np.hypot(np.nan_to_num(target.error[at]), measure.error[where])
+        )
         target.limit[at] |= measure.limit[where]
     found.measures = list(measures.values())
     return _finish(sheet, [*used, named, flux, *partners], found, np.unique(place, return_index=True)[1])

@@ -49,7 +49,9 @@ class Likelihood:
         own = (model.scale_members @ model.sums == model.sums.sum(0)) & (seen**2 > 4 * self.noise)
         self._means, widths = LN10 * np.array([[p.mean, p.width] for p in model.scales.values()]).reshape(-1, 2).T
         loose = np.minimum(model.scale_members @ model.sums, 1).T @ (widths**2 + self._means**2)
-        self._weights = np.vstack([1 / (self.noise + (fraction + loose) * seen**2), own / (self.noise + fraction * seen**2)]).T
+        self._weights = np.vstack(
+            [1 / (self.noise + (fraction + loose) * seen**2), own / (self.noise + fraction * seen**2)]
+        ).T
         self._weights[seen == 0] = 0
         self._signal = self._weights * seen[:, None]
         self._widths = np.append(_NORMALISATION_WIDTH, widths)

@@ -1,12 +1,14 @@
 """What a fit compares with the data: an architecture seen through dust, with its priors and its errors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import extinction
 import numpy as np
 
 from ..clouds import Architecture, Clouds, Range, Values
+from ..distributions import Distribution
 from ..emulator import Emulator
 from ..labels import COMPONENTS, name_of, resolve
 from ..lines import HBETA, LABELS, LINES
@@ -45,7 +47,7 @@ def select_lines(observation: Observation, settings: Settings) -> tuple[Observat
             left_out[name] = "excluded"
         elif not settings.resonant and any(LINES[line].resonant for line in blend):
             left_out[name] = "resonant"
-    kept = Observation(**vars(observation) | {"lines": names}).where([name not in left_out for name in names])
+    kept = replace(observation, lines=tuple(names)).where([name not in left_out for name in names])
     if ((kept.flux > 0) & ~kept.upper_limit).sum() < 2:
         raise ValueError(f"{observation.name}: a fit needs at least two lines with a positive flux.")
     return kept, left_out
@@ -54,9 +56,9 @@ def select_lines(observation: Observation, settings: Settings) -> tuple[Observat
 def _architecture(settings: Settings, emulator: Emulator, tied: Sequence[str]) -> Architecture:
     source = family(settings.source) if isinstance(settings.source, str) and settings.source != "free" else None
     if settings.model == "loc":
-        from ..distributions import Distribution
-
-        return Distribution.shared(emulator, source, tuple(sorted(settings.laws.items())))
+        if source is None:
+            raise ValueError("The model loc needs a family of sources, such as bpass.")
+        return Distribution(emulator, source, settings.laws)
     return Clouds(emulator, source, int(settings.model[0]), int(settings.model[2]), tied)
 
 
@@ -133,5 +135,7 @@ class Model:
         members *= 10 ** (scales @ self.scale_members) / members[0, -1]
         mean, variance = self.observed(members, errors, np.square(error))
         lines = tuple(name_of(self.members[column > 0]) for column in self.sums.T)
-        truth = {name: float(values[name][0]) for name in self.priors.free} | dict(zip(self.scales, scales, strict=True))
+        truth = {name: float(values[name][0]) for name in self.priors.free} | dict(
+            zip(self.scales, scales, strict=True)
+        )
         return Observation(name, lines, rng.normal(mean[0], np.sqrt(variance[0])), error), truth

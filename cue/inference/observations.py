@@ -54,7 +54,9 @@ class Observation:
         return zip(self.lines, self.flux.tolist(), self.error.tolist(), self.upper_limit.tolist(), strict=True)
 
     def __repr__(self) -> str:
-        rows = (f"  {line:32}{'<' if limit else ' '}{flux:11.4g} ± {error:.3g}" for line, flux, error, limit in self.rows())
+        rows = (
+            f"  {line:32}{'<' if limit else ' '}{flux:11.4g} ± {error:.3g}" for line, flux, error, limit in self.rows()
+        )
         return "\n".join([f"{self.name}: {self.problem or f'{len(self.lines)} lines'}", *rows])
 
 
@@ -103,10 +105,18 @@ class Catalogue(Sequence[Observation]):
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["object", "line", "flux", "error", "upper_limit"])
         for row, name in enumerate(map(as_text, self.names)):
-            cells = zip(self.lines, self.flux[row].tolist(), self.error[row].tolist(), self.upper_limit[row].tolist(), strict=True)
+            cells = zip(
+                self.lines,
+                self.flux[row].tolist(),
+                self.error[row].tolist(),
+                self.upper_limit[row].tolist(),
+                strict=True,
+            )
             if row not in self.problems:
                 writer.writerows(
-                    (name, line, f"{flux:.8g}", f"{error:.8g}", limit) for line, flux, error, limit in cells if flux == flux
+                    (name, line, f"{flux:.8g}", f"{error:.8g}", limit)
+                    for line, flux, error, limit in cells
+                    if flux == flux
                 )
 
     def __repr__(self) -> str:

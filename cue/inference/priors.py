@@ -94,7 +94,9 @@ class Priors:
         self.fixed = {name: value for name, value in maps.items() if isinstance(value, float)}
         self.free = {name: value for name, value in maps.items() if callable(value)}
         names = list(self.free)
-        shared = (group for group in ordered if len(group) > 1 and all(n in self.free and n not in given for n in group))
+        shared = (
+            group for group in ordered if len(group) > 1 and all(n in self.free and n not in given for n in group)
+        )
         self._ordered = [[names.index(name) for name in group] for group in shared]
 
     def __call__(self, coordinates: Array) -> dict[str, Array]:

@@ -73,7 +73,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         exclude = (self.exclude,) if isinstance(self.exclude, str) else tuple(self.exclude)
-        tied = {name: prior_forms.Tied() for name, prior in self.priors.items() if isinstance(prior, str) and prior == "tied"}
+        tied = {
+            name: prior_forms.Tied()
+            for name, prior in self.priors.items()
+            if isinstance(prior, str) and prior == "tied"
+        }
         tidy = {"model": self.model.lower(), "exclude": exclude, "priors": {**self.priors, **tied}}
         for name, value in tidy.items():
             object.__setattr__(self, name, value)

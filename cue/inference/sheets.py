@@ -42,7 +42,7 @@ class Sheet:
 
 def _from_table(table: Table) -> Sheet:
     def values(column: Any) -> Array:
-        data = np.ma.asarray(getattr(column, "value", column))
+        data: Any = np.ma.asarray(getattr(column, "value", column))
         if data.ndim != 1:
             raise ValueError(f"The column {column.info.name!r} holds several values per row.")
         return data.astype(float).filled(np.nan) if data.dtype.kind == "f" else data.astype(str).filled("")
@@ -82,7 +82,9 @@ def _is_comment(line: str) -> bool:
 
 
 def _has_numbers(cells: Sequence[str]) -> bool:
-    return any(_NUMBER.match(cell) and _NUMBER.fullmatch(cell.partition("±")[0].partition("+/-")[0].strip()) for cell in cells)
+    return any(
+        _NUMBER.match(cell) and _NUMBER.fullmatch(cell.partition("±")[0].partition("+/-")[0].strip()) for cell in cells
+    )
 
 
 def _find_header(lines: list[str], knows: Callable[[str], bool]) -> tuple[int, str, list[str]]:
@@ -147,7 +149,7 @@ def _from_text(text: str, knows: Callable[[str], bool]) -> Sheet:
 
     comments = [line for line in lines if line.startswith("#")]
     described = {part[1]: part[3] for line in comments if len(part := line.split("\t")) > 3 and part[0] == "#Column"}
-    meta = dict(match.groups() for line in comments if (match := re.fullmatch(r"#(id|redshift):(\S+)\s*", line)))
+    meta = dict(re.findall(r"(?m)^#(id|redshift):(\S+)", "\n".join(comments)))
     descriptions = {i: described[name] for i, name in enumerate(names) if name in described}
     return Sheet(names, take, {i: unit for i, unit in enumerate(units) if unit}, descriptions, meta, broken)
 

@@ -34,7 +34,9 @@ def _clean(measure: Measure, found: Found, limit_marker: float | None, limit_sig
     flux, error, limit = measure.flux, measure.error, measure.limit
     marked = (error == limit_marker) & (flux > 0)
     error = np.where(_is_sentinel(error) | marked | (error == 0) | (error == -9), np.nan, error)
-    missing = _is_sentinel(flux) | (flux == 0) | (np.isin(flux, (-1, -9)) & ~(error > 0)) | ((flux < 0) & np.isnan(error))
+    missing = (
+        _is_sentinel(flux) | (flux == 0) | (np.isin(flux, (-1, -9)) & ~(error > 0)) | ((flux < 0) & np.isnan(error))
+    )
     for row in np.flatnonzero((flux > 0) & (error < 0)).tolist():
         found.problems.setdefault(
             row,
@@ -63,8 +65,13 @@ def _identify(found: Found) -> dict[Blend, Measure]:
             found.left_out[_BARE] += measure.columns
     singles = {blend[0] for blend in plain.values() if len(blend) == 1}
     chosen: dict[Blend, Measure] = {}
-    for measure in sorted((m for m in found.measures if m.label in plain), key=lambda m: not np.isfinite(m.error).any()):
-        blend, bare = tuple(sorted(in_company(measure.label, singles))), re.fullmatch(r"(?i)\D*[iv]\]?", measure.label)
+    for measure in sorted(
+        (m for m in found.measures if m.label in plain), key=lambda m: not np.isfinite(m.error).any()
+    ):
+        blend, bare = (
+            tuple(sorted(in_company(measure.label, singles))),
+            re.fullmatch(r"(?i)\D*[iv]\]?", measure.label),
+        )
         if bare and len(blend) > 1 and singles.issuperset(blend):
             found.left_out[_BARE] += measure.columns
             continue
@@ -78,8 +85,14 @@ def _identify(found: Found) -> dict[Blend, Measure]:
             continue
         new = np.isfinite(measure.flux)
         for row in np.flatnonzero(new & np.isfinite(first.flux) & (first.flux != measure.flux)).tolist():
-            found.problems[row] = f"{first.label!r} and {measure.label!r} are the same line. Leave one out with ignore (--ignore)."
-        first.flux[new], first.error[new], first.limit[new] = measure.flux[new], measure.error[new], measure.limit[new]
+            found.problems[row] = (
+                f"{first.label!r} and {measure.label!r} are the same line. Leave one out with ignore (--ignore)."
+            )
+        first.flux[new], first.error[new], first.limit[new] = (
+            measure.flux[new],
+            measure.error[new],
+            measure.limit[new],
+        )
     return chosen
 
 
@@ -110,7 +123,11 @@ def _count_once(chosen: dict[Blend, Measure], found: Found) -> None:
                 found.left_out["a sum, wherever its members are measured"] += measure.columns
     for weak_name, strong_name, expected in _DOUBLETS:
         weak, strong = chosen.get(resolve(weak_name)), chosen.get(resolve(strong_name))
-        if weak and strong and _is_tied(weak, strong, expected, [m for m in chosen.values() if m is not weak and m is not strong]):
+        if (
+            weak
+            and strong
+            and _is_tied(weak, strong, expected, [m for m in chosen.values() if m is not weak and m is not strong])
+        ):
             weak.flux[np.isfinite(strong.flux)] = np.nan
             found.left_out[f"tied to {strong.label}, so not a measurement of its own"] += weak.columns
 
@@ -132,7 +149,9 @@ def _complete_errors(measures: list[Measure], found: Found, relative: float | No
         if relative is not None:
             measure.error[lacking] = relative * np.abs(measure.flux[lacking])
         elif lacking.any():
-            found.left_out["no error; relative_error would keep them"].append(f"{measure.label} in {lacking.sum()} objects")
+            found.left_out["no error; relative_error would keep them"].append(
+                f"{measure.label} in {lacking.sum()} objects"
+            )
         measure.flux[~(measure.error > 0)] = np.nan
 
 
@@ -171,11 +190,15 @@ def _catalogue(found: Found, chosen: dict[Blend, Measure], to_luminosity: Array)
     if not chosen:
         raise ValueError("The table holds no measurement of a known line.")
     if (HBETA,) not in chosen:
-        found.notes.append("H-beta is not listed. If the fluxes are relative to it, give its value with hbeta (--hbeta 1 or 100).")
+        found.notes.append(
+            "H-beta is not listed. If the fluxes are relative to it, give its value with hbeta (--hbeta 1 or 100)."
+        )
     found.notes += [f"Left out ({reason}): {', '.join(names)}." for reason, names in found.left_out.items() if names]
     arrays = (np.column_stack([getattr(m, part) for m in chosen.values()]) for part in ("flux", "error", "limit"))
     flux, error, limit = arrays
-    return Catalogue(found.names, list(map(name_of, chosen)), flux, error, limit, to_luminosity, found.problems, found.notes)
+    return Catalogue(
+        found.names, list(map(name_of, chosen)), flux, error, limit, to_luminosity, found.problems, found.notes
+    )
 
 
 def read_lines(
@@ -210,7 +233,13 @@ def read_lines(
     """
     from .sheets import open_sheet
 
-    positive = {"relative_error": relative_error, "hbeta": hbeta, "limit_sigma": limit_sigma, "redshift": redshift, "distance": distance}
+    positive = {
+        "relative_error": relative_error,
+        "hbeta": hbeta,
+        "limit_sigma": limit_sigma,
+        "redshift": redshift,
+        "distance": distance,
+    }
     for name, value in positive.items():
         if value is not None and not 0 < value < np.inf:
             raise ValueError(f"{name} must be positive; got {value}.")

@@ -69,7 +69,7 @@ class Runs:
     def of(cls, records: Sequence[Mapping[str, Any]]) -> "Runs":
         """Gather what :func:`cue.training.cloudy.run` returned, each with its split, row, theta and source."""
         blank = {name: np.zeros(shape) for name, shape in _SHAPES.items()} | {"wave": WAVE, "thickness": 0.0}
-        full = [blank | dict(record) for record in records]
+        full: list[dict[str, Any]] = [blank | dict(record) for record in records]
         for record in full:
             record["log_continuum"] = np.interp(np.log(WAVE), np.log(record["wave"]), record["log_continuum"])
         return cls(**{field.name: np.array([record[field.name] for record in full]) for field in fields(cls)})
@@ -132,9 +132,7 @@ def require_same(first: Mapping[str, str], second: Mapping[str, str], what: str)
     """Refuse to mix runs of different Cloudy versions, decks or atomic data."""
     differences = [f"{key} {first[key]} and {second[key]}" for key in first if first[key] != second[key]]
     if differences:
-        raise ValueError(
-            f"{what} come from different set-ups ({'; '.join(differences)}). Keep each in its own folder."
-        )
+        raise ValueError(f"{what} come from different set-ups ({'; '.join(differences)}). Keep each in its own folder.")
 
 
 def shards(folder: storage.PathLike, deck: str) -> list[Path]:

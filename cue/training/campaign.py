@@ -9,10 +9,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
 from tqdm.auto import tqdm
 
-from ..parallel import as_finished
+from ..parallel import as_finished, sole_writer
 from ..parameters import Array
 from . import archive, cloudy, decks, design
 
@@ -36,7 +35,7 @@ def _archived(folder: Path) -> dict[str, tuple[dict[str, str], archive.Runs]]:
 
 def planned_jobs(folder: Path, fast: int, pairs: int, tests: int, wide: int) -> list[Job]:
     """The jobs of :func:`cue.training.design.plan`. A row that either deck has run keeps its parameters."""
-    known = {}
+    known: dict[tuple[str, int], Array] = {}
     for _, runs in _archived(folder).values():
         known |= dict(zip(runs.keys, runs.theta, strict=True))
     return [
@@ -80,12 +79,7 @@ def run_campaign(
     deadline = time.monotonic() + 60 * minutes
     installed = executor.submit(_installation, None).result()
     setups = {deck: {"deck": deck, "deck_digest": decks.fingerprint(deck), **installed} for deck in decks.DECKS}
-    (folder / "pending").mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / "pending" / "lock").acquire(blocking=False)
-    except Timeout:
-        raise ValueError(f"Another campaign is writing to {folder}.") from None
-    with lock:
+    with sole_writer(folder / "pending"):
         done = set()
         for deck, (setup, runs) in _archived(folder).items():
             archive.require_same(setup, setups[deck], f"The runs in {folder} and the new ones")

@@ -34,7 +34,9 @@ class _Process:
             fall = -1.5 * np.exp(-np.sqrt(3 * gaps @ np.exp(logs[:-1])))
             pull = (logs - start) / _PRIOR_WIDTH
             value = n * np.log(variance).mean() - np.linalg.slogdet(inverse)[1] + pull @ pull
-            return value, np.append(np.tensordot(slope * fall, gaps), slope.trace()) * np.exp(logs) + 2 * pull / _PRIOR_WIDTH
+            return value, np.append(np.tensordot(slope * fall, gaps), slope.trace()) * np.exp(
+                logs
+            ) + 2 * pull / _PRIOR_WIDTH
 
         logs = minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 40}).x
         inverse = precision(logs)

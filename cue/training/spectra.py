@@ -35,7 +35,7 @@ def read_library(folder: Path, name: str) -> dict[str, Array]:
 
 def write_families(folder: Path, path: Path) -> None:
     """Fit every library in ``folder``, and save the shapes as :func:`cue.sources.families` reads them."""
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for name, (file, parameter, low, high) in LIBRARIES.items():
         library = read_library(folder, file)
         values = library[parameter].round(4)

@@ -89,6 +89,6 @@ def fixed_ratios(runs: Runs) -> dict[int, tuple[int, float]]:
             ratios = log_lines[:, line] - log_lines[:, leader]
             ratios = ratios[np.isfinite(ratios)]
             if len(ratios) >= 10 and np.percentile(np.abs(ratios - np.median(ratios)), 95) < _TIE_TOLERANCE:
-                ties[line] = leader, float(ratios.mean(where=np.abs(ratios - np.median(ratios)) < _TIE_TOLERANCE))
+                ties[line] = (leader, float(ratios.mean(where=np.abs(ratios - np.median(ratios)) < _TIE_TOLERANCE)))
                 break
     return ties

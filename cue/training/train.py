@@ -78,7 +78,9 @@ def train(folder: PathLike, seed: int = 0, recipe: Recipe = Recipe()) -> Weights
     paper = paper[np.isin(paper.row, fast.row)]
     twins, held = fast[np.searchsorted(fast.row, paper.row)], design.is_validation(fast.row)
     if len(paper) < MIN_PAIRS or held.sum() < MIN_VALIDATION:
-        raise ValueError(f"Training needs at least 40 fast runs and {MIN_PAIRS} pairs; {folder} has {len(fast)} and {len(paper)}.")
+        raise ValueError(
+            f"Training needs at least 40 fast runs and {MIN_PAIRS} pairs; {folder} has {len(fast)} and {len(paper)}."
+        )
     if not np.array_equal(twins.theta, paper.theta):
         raise ValueError(f"The paired runs in {folder} do not share their parameters.")
 
@@ -86,14 +88,25 @@ def train(folder: PathLike, seed: int = 0, recipe: Recipe = Recipe()) -> Weights
     rng = np.random.default_rng(seed)
     total = recipe.members * recipe.member_steps + recipe.steps
 
-    def learn(theta: Array, values: Array, width: int, steps: int, batch: int, rate: float, decay: float, rng: np.random.Generator) -> Network:
+    def learn(
+        theta: Array,
+        values: Array,
+        width: int,
+        steps: int,
+        batch: int,
+        rate: float,
+        decay: float,
+        rng: np.random.Generator,
+    ) -> Network:
         data = features(theta), values, targets.weights(theta, values)
         regressor = Regressor(*data[:2], width, recipe.depth, rng)
         regressor.fit(data, steps, batch, rate, decay, rng, bar.update)
         return regressor.export()
 
     def member(rng: np.random.Generator) -> Network:
-        return learn(fast.theta[~held], targets.of(fast[~held]), recipe.member_width, recipe.member_steps, 128, 0.02, 0.05, rng)
+        return learn(
+            fast.theta[~held], targets.of(fast[~held]), recipe.member_width, recipe.member_steps, 128, 0.02, 0.05, rng
+        )
 
     def label(theta: Array) -> Array:
         inputs = features(theta)

@@ -1,0 +1,181 @@
+"""Sequential Monte Carlo with likelihood tempering (Del Moral et al. 2006), for a standard normal prior.
+
+Particles move by Crank-Nicolson steps that leave a mixture of Student's t distributions unchanged (after Grumitt
+et al. 2024), so coordinates that the data do not constrain cost nothing. Each half of the particles uses a
+mixture fitted to the other half; fitting it to the particles that it moves would bias the evidence upward.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..parameters import Array
+
+LogLikelihood = Callable[[Array], Array]
+
+_COMPONENTS, _FREEDOM = 8, 12
+_KEPT_SHARE = 0.5  # of the particles that stay effective from one temperature to the next
+_SWEEPS, _MAX_ROUNDS, _MAX_STAGES = 4, 10, 200  # a round is a fit of the mixtures and so many sweeps
+_MEMORY = 0.25  # particles move until their correlation with where they started falls to this
+_MAX_COLLECTED = 24  # rounds at the posterior itself
+_SHRINK, _EVEN = 5, 0.02  # pull each component toward the common shape, and toward an equal weight
+_ACCEPTANCE = 0.2
+_GENERATIONS = 5  # particles with one ancestor this far back count as relatives
+
+
+class Posterior(NamedTuple):
+    """What a sampler returns."""
+
+    #: ``(n, ndim)``, equally weighted.
+    coordinates: Array
+    log_evidence: float
+    log_evidence_error: float
+    effective_samples: float
+    calls: int
+
+
+class _Mixture:
+    """Student's t distributions that follow the particles, by one step of expectation-maximisation at a time."""
+
+    def __init__(self, points: Array) -> None:
+        n, self.ndim = points.shape
+        seeds = points[: max(1, min(_COMPONENTS, n // (3 * self.ndim)))]
+        self._update(points, np.eye(len(seeds))[:, (points @ seeds.T).argmax(1)])
+
+    def _update(self, points: Array, belongs: Array) -> None:
+        points, belongs = points.astype(np.float32), belongs.astype(np.float32)  # twice as fast
+        counts = belongs.sum(1) + 1e-9
+        self.means = (belongs @ points / counts[:, None])[:, None]
+        gaps = points - self.means
+        scatter = ((gaps * belongs[..., None]).swapaxes(1, 2) @ gaps).astype(float)
+        shrunk = (scatter + _SHRINK * scatter.sum(0) / counts.sum()) / (counts + _SHRINK)[:, None, None]
+        roots = np.linalg.cholesky(shrunk * (1 + 1e-5 * np.eye(self.ndim)) + 1e-12 * np.eye(self.ndim), upper=True)
+        self.roots, self.whiten = roots.astype(np.float32), np.linalg.inv(roots).astype(np.float32)
+        self.levels = (np.log(counts + len(points) * _EVEN) - np.log(np.diagonal(self.roots, 0, 1, 2)).sum(1))[:, None]
+
+    def follow(self, points: Array, rng: np.random.Generator) -> None:
+        belongs = self._measure(points)[2]
+        counts = belongs.sum(1)
+        least, most = counts.argmin(), rng.choice(len(counts), p=counts / counts.sum())
+        if least != most and counts[least] < 1.5 * self.ndim:  # replace it by half of another
+            side = points[:, (axis := rng.integers(self.ndim))] > self.means[most, 0, axis]
+            belongs[least], belongs[most] = belongs[most] * side, belongs[most] * ~side
+        self._update(points, belongs)
+
+    def _measure(self, points: Array) -> tuple[Array, Array, Array, Array]:
+        """By component: whitened points, their squared radii and their membership. Then the log density."""
+        white = (points.astype(np.float32) - self.means) @ self.whiten
+        radii = np.einsum("knd,knd->kn", white, white)
+        logs = self.levels - (_FREEDOM + self.ndim) / 2 * np.log(1 + radii / _FREEDOM)
+        peak = logs.max(0)
+        density = np.exp(logs - peak)
+        total = density.sum(0)
+        return white, radii, density / total, peak + np.log(total)
+
+    def propose(self, points: Array, size: float, rng: np.random.Generator) -> tuple[Array, Array]:
+        """New points, and the logarithm of the Hastings ratio."""
+        n = len(points)
+        white, radii, belongs, before = self._measure(points)
+        own = (belongs.cumsum(0)[:-1] < rng.random(n)).sum(0), np.arange(n)
+        spread = np.sqrt((_FREEDOM + radii[own]) / rng.chisquare(_FREEDOM + self.ndim, n))[:, None]
+        step = np.minimum(size * np.exp(0.5 * rng.standard_normal((n, 1))), 1)
+        moved = np.sqrt(1 - step**2) * white[own] + step * spread * rng.standard_normal(points.shape)
+        proposed = (moved.astype(np.float32) @ self.roots)[own] + self.means[own[0], 0].astype(float)
+        return proposed, before - self._measure(proposed)[3]
+
+
+class _Population:
+    def __init__(self, log_likelihood: LogLikelihood, points: Array, rng: np.random.Generator) -> None:
+        self.log_likelihood, self.rng = log_likelihood, rng
+        self.points, self.logs = points, log_likelihood(points)
+        self.calls, self.size = len(points), 0.5
+        self.halves = slice(0, len(points) // 2), slice(len(points) // 2, None)
+        self.mixtures = [_Mixture(points[other]) for other in self.halves[::-1]]
+        self.past: deque[Array] = deque(maxlen=2)
+
+    def resample(self, weights: Array) -> Array:
+        """Systematically, which keeps relatives side by side, and so in one half. Returns the parents."""
+        n = len(weights)
+        parents = np.searchsorted(weights.cumsum()[:-1] / weights.sum(), (np.arange(n) + self.rng.random()) / n)
+        self.points, self.logs = self.points[parents], self.logs[parents]
+        self.past.clear()
+        return parents
+
+    def move(self, power: float) -> None:
+        """One round of Metropolis steps, for the prior times this power of the likelihood."""
+        n, rng = len(self.points), self.rng
+        self.past.append(self.points)
+        for mixture, other in zip(self.mixtures, self.halves[::-1], strict=True):
+            mixture.follow(np.vstack([points[other] for points in self.past]), rng)
+        for _ in range(_SWEEPS):
+            moves = [
+                mixture.propose(self.points[half], self.size, rng)
+                for mixture, half in zip(self.mixtures, self.halves, strict=True)
+            ]
+            proposed, ratio = map(np.concatenate, zip(*moves, strict=True))
+            logs = self.log_likelihood(proposed)
+            ratio += power * (logs - self.logs) + 0.5 * (self.points**2 - proposed**2).sum(1)
+            accepted = -rng.standard_exponential(n) < ratio
+            self.points = np.where(accepted[:, None], proposed, self.points)
+            self.logs = np.where(accepted, logs, self.logs)
+            self.size = min(2.0, self.size * np.exp(accepted.mean() - _ACCEPTANCE))
+            self.calls += n
+
+    def decorrelate(self, power: float) -> None:
+        start = self.points - self.points.mean(0)
+        for _ in range(_MAX_ROUNDS):
+            self.move(power)
+            now = self.points - self.points.mean(0)
+            if np.mean((start * now).mean(0) / (start.std(0) * now.std(0) + 1e-300)) < _MEMORY:
+                break
+
+
+def _next_step(logs: Array, remaining: float) -> float:
+    """The largest rise in the likelihood's power, of a fine ladder, that keeps enough particles effective."""
+    steps = remaining * np.geomspace(1, 1e-12, 160)
+    low, high = 0, len(steps) - 1
+    while low < high:
+        weights = np.exp(steps[middle := (low + high) // 2] * (logs - logs.max()))
+        enough = weights.sum() ** 2 >= _KEPT_SHARE * len(logs) * (weights @ weights)
+        low, high = (low, middle) if enough else (middle + 1, high)
+    return float(steps[low])
+
+
+def _effective(draws: Array, families: Array) -> float:
+    """The effective size of draws ``(rounds, n, ndim)`` over all coordinates, with relatives counted as one."""
+    gaps = (draws - draws.mean((0, 1))) / (draws.std((0, 1)) + 1e-300)
+    sums = np.add.reduceat(gaps.mean(0), np.flatnonzero(np.diff(families, prepend=-1)))
+    return float(min(len(families) ** 2 / ((sums**2).sum(0).mean() + 1e-300), len(sums) * len(draws) * 4))
+
+
+def sample(log_likelihood: LogLikelihood, ndim: int, samples: int, rng: np.random.Generator) -> Posterior:
+    """Draw at least ``samples`` effective samples, unless the posterior is too hard, and estimate the evidence."""
+    n = min(max(3 * samples // 2, 400), 20000)
+    population = _Population(log_likelihood, rng.standard_normal((n, ndim)), rng)
+    parents: deque[Array] = deque(maxlen=_GENERATIONS)
+    remaining, log_evidence, variance = 1.0, 0.0, 0.0
+    for _ in range(_MAX_STAGES):
+        step, peak = _next_step(population.logs, remaining), population.logs.max()
+        weights = np.exp(step * (population.logs - peak))
+        log_evidence += step * peak + np.log(weights.mean())
+        families = np.flatnonzero(np.diff(parents[-1], prepend=-1)) if parents else np.arange(n)
+        variance += (np.add.reduceat(weights / weights.mean() - 1, families) ** 2).sum() / n**2
+        parents.append(population.resample(weights))
+        remaining -= step
+        population.decorrelate(1 - remaining)
+        if remaining == 0:
+            break
+
+    ancestors = np.arange(n)
+    for generation in reversed(parents):
+        ancestors = generation[ancestors]
+    rounds, draws, effective = [population.points], population.points[None], 0.0
+    snapshots = max(2, 3 * samples // n)
+    while remaining == 0 and effective < samples and len(rounds) < _MAX_COLLECTED * snapshots // 2:
+        population.move(1.0)
+        rounds.append(population.points)
+        draws = np.array(rounds[:: -(1 + (len(rounds) - 1) // snapshots)])
+        effective = _effective(draws, ancestors)
+    return Posterior(draws.reshape(-1, ndim), float(log_evidence), float(np.sqrt(variance)), effective, population.calls)
