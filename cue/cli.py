@@ -169,9 +169,7 @@ def fit(
     model: Annotated[str, Option(help="1c1s, 1c2s, 2c1s, any other xcys, or loc.")] = "1c1s",
     source: Annotated[
         str | None,
-        Option(
-            help="free (the default for one cloud), a family such as bpass, or a file of Angstrom and F_nu."
-        ),
+        Option(help="free (the default for one cloud), a family such as bpass, or a file of Angstrom and F_nu."),
     ] = None,
     dereddened: Annotated[bool, Option("--dereddened", help="The fluxes are free of dust already.")] = False,
     exclude: Annotated[list[str] | None, Option(help="A line to leave out of the fit.")] = None,

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .ionizing import EDGES, RATIOS_TO_LEVELS
-from .parameters import LN10, LOGCO, LOGN, LOGNO, LOGU, LOGZ, N_SHAPE, NAMES, Array
+from .parameters import EDGES, LN10, LOGCO, LOGN, LOGNO, LOGU, LOGZ, N_SHAPE, NAMES, RATIOS_TO_LEVELS, Array
 
 _EV_ANGSTROM = 12398.42
 

@@ -12,17 +12,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import exprel
 
-from .parameters import LN10, N_SHAPE, NAMES, SPEED_OF_LIGHT, TRAINED_RANGE, Array, in_angstrom, within
+from .parameters import (
+    EDGES,
+    N_SHAPE,
+    NAMES,
+    RATIOS_TO_LEVELS,
+    SPEED_OF_LIGHT,
+    TRAINED_RANGE,
+    Array,
+    in_angstrom,
+    within,
+)
 
-EDGES = np.array([1.0, 227.84, 353.07, 504.26, 911.6])
 SEGMENTS = ("heii", "oii", "hei", "hi")  # by the ion whose edge ends each
 RED_END = 2000.0  # the last segment runs on to here
 PLANCK = 6.62607015e-27  # erg s
 
 WIDTHS = np.diff(np.log(EDGES))
 _SHAPE_RANGE = TRAINED_RANGE[:, :N_SHAPE]
-#: (3, 4): from the three log10 ratios to the natural log of each segment's luminosity over the last one's.
-RATIOS_TO_LEVELS = -LN10 * np.tril(np.ones((3, 4)))
 _EMPTY = 1e-30  # the share of the photons given to a segment that has none
 _MAX_SLOPE = 100.0
 

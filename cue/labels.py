@@ -67,8 +67,8 @@ def _plain(name: str) -> str:
     """Lower-case ASCII, without brackets, LaTeX, lambdas and underscores."""
     text = unicodedata.normalize("NFKC", name).lower().replace("μ", "u").replace("å", "a")
     text = re.sub("[α-θ]", lambda letter: _GREEK[ord(letter[0]) - ord("α")], text)
-    text = re.sub(r"\\(sc|rm|text\w*|math\w+)|\\?lambda|λ|[][(){}$\\_~:-]", " ", text)
-    return " ".join(text.split())
+    text = re.sub(r"\\(sc|rm|text\w*|math\w+)|\\?lambda|λ|\\,|[][(){}$\\_~:-]", " ", text)
+    return " ".join(text.split()).rstrip(".")
 
 
 def _species(text: str) -> list[str]:

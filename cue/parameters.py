@@ -16,6 +16,11 @@ SPEED_OF_LIGHT = 2.99792458e10  # cm/s
 INNER_RADIUS = 1e19  # cm
 LN10 = float(np.log(10))
 
+#: Angstrom: the edges of the ionizing spectrum's four segments.
+EDGES = np.array([1.0, 227.84, 353.07, 504.26, 911.6])
+#: (3, 4): from the three log10 ratios to the natural log of each segment's luminosity over the last one's.
+RATIOS_TO_LEVELS = -LN10 * np.tril(np.ones((3, 4)))
+
 
 class Parameter(NamedTuple):
     """One parameter, with the range of Li et al. (2024), which is also its default prior."""

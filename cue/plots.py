@@ -8,10 +8,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
-from .ionizing import EDGES, power_law
+from .ionizing import power_law
 from .labels import resolve
 from .lines import LINES
-from .parameters import N_SHAPE, NAMES, PACKAGE_DATA
+from .parameters import EDGES, N_SHAPE, NAMES, PACKAGE_DATA, Array
 
 if TYPE_CHECKING:
     from .inference.results import FitResult
@@ -29,6 +29,7 @@ _SYMBOLS = (
 SYMBOLS = dict(zip(NAMES, _SYMBOLS, strict=True)) | {
     "av": "$A_V$", "log_age": "log age/yr", "oh_gas": "12 + log O/H", "log_no_gas": "log N/O",
     "mean_logu": r"$\log\langle U\rangle$", "log_qion": r"$\log Q({\rm H})$",
+    "log_scale_ne": "[Ne/O]", "log_scale_s": "[S/O]", "log_scale_ar": "[Ar/O]",
 }  # fmt: skip
 
 
@@ -42,31 +43,37 @@ def line_title(name: str) -> str:
     return "+".join(parts)
 
 
-@plt.style.context([STYLE, {"figure.constrained_layout.use": False}])
 def corner(
     result: "FitResult", names: Sequence[str] | None = None, truths: Mapping[str, float] | None = None
 ) -> Figure:
     """The posterior of these quantities; by default, of the free parameters but for the element scales."""
-    from corner import corner as draw
-
-    names = list(names or [name for name in result.free if not name.startswith("log_scale")] or ["oh_gas"])
+    names = names or [name for name in result.free if not name.startswith("log_scale")] or result.free
     if unusable := [name for name in names if name not in result.samples or not np.ptp(result.samples[name])]:
         raise ValueError(f"{unusable[0]!r} does not vary in this result. It has {', '.join(result.samples)}.")
-    side = 1.5 + 1.15 * len(names)
+    return corner_of({name: result.samples[name] for name in names}, result.observation.name, truths)
+
+
+@plt.style.context([STYLE, {"figure.constrained_layout.use": False}])
+def corner_of(samples: Mapping[str, Array], title: str = "", truths: Mapping[str, float] | None = None) -> Figure:
+    """A corner plot of any draws, with 68% and 95% contours."""
+    from corner import corner as draw
+
+    if not samples:
+        raise ValueError("Nothing was free in this fit.")
+    side = 1.5 + 1.15 * len(samples)
     figure = draw(
-        np.column_stack([result.samples[name] for name in names]),
+        np.column_stack(list(samples.values())),
         fig=plt.figure(figsize=(side, side)),
-        labels=[SYMBOLS.get(name, name) for name in names],
-        truths=[truths.get(name) for name in names] if truths else None,
+        labels=[SYMBOLS.get(name, name) for name in samples],
+        truths=[truths.get(name) for name in samples] if truths else None,
         color=_BLUE, truth_color=_RED, smooth=1, levels=(0.68, 0.95), plot_datapoints=False, plot_density=False,
-        fill_contours=True, max_n_ticks=3, quiet=True, labelpad=0.12,
+        fill_contours=True, max_n_ticks=3, quiet=True, labelpad=0.2,
     )  # fmt: skip
-    percentiles = result.percentiles()
-    for name, axes in zip(names, figure.axes[:: len(names) + 1], strict=True):
-        low, median, high = percentiles[name]
+    for values, axes in zip(samples.values(), figure.axes[:: len(samples) + 1], strict=True):
+        low, median, high = np.percentile(values, [16, 50, 84])
         axes.set_title(f"${median:.2f}^{{+{high - median:.2f}}}_{{-{median - low:.2f}}}$")
     figure.subplots_adjust(1 / side, 1 / side, 1 - 0.2 / side, 1 - 0.4 / side)
-    figure.text(0.97, 0.97, result.observation.name, ha="right", va="top", size="x-large", parse_math=False)
+    figure.text(0.97, 0.97, title, ha="right", va="top", size="x-large", parse_math=False)
     return figure
 
 
@@ -114,7 +121,7 @@ def lines(result: "FitResult") -> Figure:
 
 def save_all(result: "FitResult", prefix: Path) -> None:
     """Write the three figures as ``PREFIX_corner.png`` and so on."""
-    for draw in (corner, ionizing_spectrum, lines):
+    for draw in (corner, ionizing_spectrum, lines)[not result.free :]:
         figure = draw(result)
         figure.savefig(f"{prefix}_{draw.__name__}.png")
         plt.close(figure)

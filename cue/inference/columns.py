@@ -155,6 +155,7 @@ def read_cells(column: Array, name: str, context: list[Array]) -> Cells:
         commas = _decimal_commas([str(text) for other in context for text in other[:1000]])
         for row, text in enumerate(column.tolist()):
             plain = text.strip().lower().replace("−", "-").replace(",", "." if commas else ",")
+            plain = re.sub(r"(?<=\d),(?=\d{3}(,\d{3})*\.\d)", "", plain)  # 1,300.5
             if _MISSING.fullmatch(plain):
                 continue
             cells.limits[row] = plain.startswith(("<", "≤"))

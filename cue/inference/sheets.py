@@ -23,6 +23,7 @@ _SIGNATURES = {
 }  # fmt: skip
 _REFUSED = {b"PK\x03\x04": "a workbook or an archive", b"\x1f\x8b\x08": "compressed", b"\\begin{tab": "LaTeX"}
 _NUMBER = re.compile(r"[<~+\-−]?\s*(\d+[.,]?\d*|[.,]\d+)([edED][+-]?\d+)?")
+_QUOTED = re.compile(r'(?<![^\n,;\t|])"(?:[^"]|""){0,2000}"(?![^\n,;\t|])')
 _RULE = re.compile(r"[\s\-—–=_+|;,:\"]*")
 
 
@@ -119,7 +120,8 @@ def _find_header(lines: list[str], knows: Callable[[str], bool]) -> tuple[int, s
 
 
 def _from_text(text: str, knows: Callable[[str], bool]) -> Sheet:
-    lines = [line for line in re.split("\r\n|\r|\n", text) if not _RULE.fullmatch(line.lstrip("#"))]
+    text = _QUOTED.sub(lambda cell: cell[0].replace("\n", " "), text) if '"' in text else text
+    lines = [line for line in text.split("\n") if not _RULE.fullmatch(line.lstrip("#"))]
     start, delimiter, names = _find_header(lines, knows)
     header = lines[start].strip()
     body = [line for line in lines[start + 1 :] if not _is_comment(line) and line.strip() != header]
@@ -144,7 +146,7 @@ def _from_text(text: str, knows: Callable[[str], bool]) -> Sheet:
             row += [""] * -surplus
             rows.append([row[i].strip() for i in wanted])
         if len(rows) != len(body):
-            raise ValueError("A quotation mark is never closed, or a value runs over several lines.")
+            raise ValueError("A quotation mark is never closed.")
         return [np.array(column, dtype=np.dtypes.StringDType()) for column in zip(*rows, strict=True)]
 
     comments = [line for line in lines if line.startswith("#")]

@@ -178,4 +178,6 @@ def sample(log_likelihood: LogLikelihood, ndim: int, samples: int, rng: np.rando
         rounds.append(population.points)
         draws = np.array(rounds[:: -(1 + (len(rounds) - 1) // snapshots)])
         effective = _effective(draws, ancestors)
-    return Posterior(draws.reshape(-1, ndim), float(log_evidence), float(np.sqrt(variance)), effective, population.calls)
+    return Posterior(
+        draws.reshape(-1, ndim), float(log_evidence), float(np.sqrt(variance)), effective, population.calls
+    )

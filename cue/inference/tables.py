@@ -184,9 +184,6 @@ def _catalogue(found: Found, chosen: dict[Blend, Measure], to_luminosity: Array)
     listed = {name for names in found.left_out.values() for name in names}
     for blend in [blend for blend, measure in chosen.items() if not np.isfinite(measure.flux).any()]:
         found.left_out["no measurement"] += [name for name in chosen.pop(blend).columns if name not in listed]
-    if 2 * len(found.problems) > len(found.names):
-        row, problem = min(found.problems.items())
-        raise ValueError(f"{found.names[row]}: {problem}")
     if not chosen:
         raise ValueError("The table holds no measurement of a known line.")
     if (HBETA,) not in chosen:
@@ -262,6 +259,9 @@ def read_lines(
         for measure in found.measures:
             _clean(measure, found, limit_marker, limit_sigma)
         chosen = _identify(found)
+        if 2 * len(found.problems) > len(found.names):
+            row, problem = min(found.problems.items())
+            raise ValueError(f"{found.names[row]}: {problem}")
         _count_once(chosen, found)
         _complete_errors(list(chosen.values()), found, relative_error, fractional_errors)
         if hbeta is not None and (HBETA,) not in chosen:

@@ -65,6 +65,13 @@ class Runs:
         """The runs of these splits that succeeded."""
         return self[np.isin(self.split, splits) & (self.status == "ok")]
 
+    def with_twins(self, other: "Runs") -> tuple["Runs", "Runs"]:
+        """Of one split: the runs whose rows the other deck has too, and those runs of the other deck."""
+        _, mine, theirs = np.intersect1d(self.row, other.row, return_indices=True)
+        if not np.array_equal(self.theta[mine], other.theta[theirs]):
+            raise ValueError("Runs of the two decks have the same row, but not the same parameters.")
+        return self[mine], other[theirs]
+
     @classmethod
     def of(cls, records: Sequence[Mapping[str, Any]]) -> "Runs":
         """Gather what :func:`cue.training.cloudy.run` returned, each with its split, row, theta and source."""

@@ -61,13 +61,13 @@ def installation() -> dict[str, str]:
 
 def verdict(log: str) -> str:
     """``ok``, or why the run that wrote this main output cannot be used."""
+    if "default number of zones reached" in log:
+        return "not converged: out of zones"
     if "Cloudy exited OK" not in log:
         problem = re.search(r"^ *(PROBLEM|DISASTER|W-).*", log, flags=re.MULTILINE)
         return "failed: " + " ".join((problem[0] if problem else log[-160:]).split())[:160]
     if "Iterate to convergence did not converge" in log:
         return "not converged: out of iterations"
-    if "default number of zones reached" in log:
-        return "not converged: out of zones"
     return "ok"
 
 

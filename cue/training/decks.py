@@ -8,9 +8,9 @@ import hashlib
 
 import numpy as np
 
-from ..ionizing import EDGES, RED_END, power_law
+from ..ionizing import RED_END, power_law
 from ..lines import LABELS
-from ..parameters import INNER_RADIUS, LOGN, Array, as_array, log_abundance, log_qion
+from ..parameters import EDGES, INNER_RADIUS, LOGN, Array, as_array, log_abundance, log_qion
 
 DECKS = ("fast", "paper")
 RYDBERG = 1e8 / 109737.31568  # Angstrom

@@ -75,9 +75,9 @@ class Targets:
 
 
 def fixed_ratios(runs: Runs) -> dict[int, tuple[int, float]]:
-    """Lines that keep their ratio to a brighter line of their ion in all runs: ``{line: (leader, log ratio)}``.
+    """Lines that keep their ratio to a brighter line of their ion: ``{line: (leader, log ratio)}``.
 
-    These are the optically thin lines from one upper level.
+    These are the lines from one upper level. A fifth of the runs may stray, for optical depth.
     """
     log_lines = np.where(runs.log_lines > runs.log_lines[:, HBETA, None] - 12, runs.log_lines, np.nan)
     order = np.argsort(-np.nan_to_num(log_lines).mean(0), kind="stable").tolist()
@@ -88,7 +88,7 @@ def fixed_ratios(runs: Runs) -> dict[int, tuple[int, float]]:
                 continue
             ratios = log_lines[:, line] - log_lines[:, leader]
             ratios = ratios[np.isfinite(ratios)]
-            if len(ratios) >= 10 and np.percentile(np.abs(ratios - np.median(ratios)), 95) < _TIE_TOLERANCE:
+            if len(ratios) >= 10 and np.percentile(np.abs(ratios - np.median(ratios)), 80) < _TIE_TOLERANCE:
                 ties[line] = (leader, float(ratios.mean(where=np.abs(ratios - np.median(ratios)) < _TIE_TOLERANCE)))
                 break
     return ties

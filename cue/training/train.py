@@ -75,14 +75,11 @@ def train(folder: PathLike, seed: int = 0, recipe: Recipe = Recipe()) -> Weights
     shared = {key: fast_setup[key] for key in ("cloudy", "atomic_data")}
     archive.require_same(shared, paper_setup, "The fast runs and the paper runs")
     fast, paper = fast.usable("train"), paper.usable("train")
-    paper = paper[np.isin(paper.row, fast.row)]
-    twins, held = fast[np.searchsorted(fast.row, paper.row)], design.is_validation(fast.row)
+    (paper, twins), held = paper.with_twins(fast), design.is_validation(fast.row)
     if len(paper) < MIN_PAIRS or held.sum() < MIN_VALIDATION:
         raise ValueError(
             f"Training needs at least 40 fast runs and {MIN_PAIRS} pairs; {folder} has {len(fast)} and {len(paper)}."
         )
-    if not np.array_equal(twins.theta, paper.theta):
-        raise ValueError(f"The paired runs in {folder} do not share their parameters.")
 
     features, targets = physical_features(), Targets.for_runs(fast[~held], paper)
     rng = np.random.default_rng(seed)

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/installed
+NOTEBOOKS := $(wildcard notebooks/*.py)
+CHAPTERS := $(NOTEBOOKS:notebooks/%.py=book/chapters/%.ipynb)
+PACKAGE := $(shell find cue -type f -not -name '*.pyc')
+
+.PHONY: book test lint bench tiny lab clean always
+.DELETE_ON_ERROR:
+.NOTPARALLEL:
+
+book: $(CHAPTERS)  ## Run the notebooks whose inputs changed, and build the book. RERUN=1 recomputes stored results.
+	$(BIN)/jupyter-book build book --config _config.yml --toc _toc.yml --path-output . --all -W --keep-going --quiet
+	@echo "The book is at _build/html/index.html"
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY)
+	$(BIN)/python tests/benchmarks/run.py
+
+tiny: $(READY)  ## Recompute every stored result at a tiny size, and keep nothing.
+	set -e; for source in $(NOTEBOOKS); do $(BIN)/python -m cue.book.build $$source _build/tiny.ipynb --tiny; done
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks
+
+clean:
+	rm -rf _build book/chapters
+
+book/chapters/%.ipynb: notebooks/%.py $(PACKAGE) $(wildcard data/runs/*.npz data/results/*.npz) $(READY) $(if $(filter 1,$(RERUN)),always)
+	$(BIN)/python -m cue.book.build $< $@ $(if $(filter 1,$(RERUN)),--rerun)
+
+$(READY): pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[train,book,cluster,dev]'
+	touch $@

@@ -1,0 +1,49 @@
+"""Measure beside the published Cue, which runs in the Python that ``CUE_PEER_PYTHON`` names."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..lines import LABELS, LINES, PUBLISHED_LINES
+from ..parameters import PAPER_RANGE, Array, log_qion
+from ..training import accuracy, archive
+from . import RUNS, MissingInputError
+from .probes import probe
+
+
+def _probe(python: str, work: Path, package: str, task: str, theta: Array) -> dict[str, Any]:
+    return probe(python, work, "emulators", package, task, theta=theta, wave=accuracy.MEASURED_WAVE)
+
+
+def published_accuracy(work: Path, tests: int) -> dict[str, Any]:
+    """The published Cue's score on our first test runs, by :func:`cue.training.accuracy.score`."""
+    if "CUE_PEER_PYTHON" not in os.environ:
+        raise MissingInputError("Set CUE_PEER_PYTHON to a Python in which the published Cue is installed.")
+    runs = archive.read(RUNS, "paper")[1].usable("test")[:tests]
+    found = _probe(os.environ["CUE_PEER_PYTHON"], work, "published", "predict", runs.theta)
+    photons = 10 ** log_qion(runs.theta)[:, None]
+    lines = np.full((len(runs), len(LABELS)), np.nan)
+    lines[:, : len(PUBLISHED_LINES)] = np.array(found["lines"])[:, _published_order(found["labels"])]
+    return accuracy.score(lines * photons, found["continuum"] * photons, runs)
+
+
+def _published_order(labels: list[str]) -> list[int]:
+    """Where each of our first lines stands among the published labels: at the nearest wavelength of its ion."""
+
+    waves = np.array([float(label[5:-1]) * (1e4 if label[-1] == "m" else 1) for label in labels])
+    other = [[label[:4].split() != [line.element, str(line.stage)] for label in labels] for line in LINES]
+    return [
+        int(np.argmin(np.abs(np.log(waves / line.wave)) + other[i]))
+        for i, line in enumerate(LINES[: len(PUBLISHED_LINES)])
+    ]
+
+
+def timings(work: Path, batch: int, seed: int) -> dict[str, Any]:
+    """Seconds for each job, here and in the published Cue (NaN if it is absent), in fresh processes in turn."""
+    theta = np.random.default_rng(seed).uniform(PAPER_RANGE[0], PAPER_RANGE[1], (batch, 12))
+    ours, peer = _probe(sys.executable, work, "ours", "time", theta), os.environ.get("CUE_PEER_PYTHON")
+    theirs = _probe(peer, work, "published", "time", theta) if peer else {}
+    return {job: [seconds, theirs.get(job, np.nan)] for job, seconds in ours.items()}

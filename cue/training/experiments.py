@@ -1,0 +1,70 @@
+"""What more runs and each idea buy: small networks, trained on fast runs and scored on the validation rows."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ..features import physical_features
+from ..parallel import count_cores
+from ..parameters import PAPER_RANGE, Array, within
+from ..weights import LINE_OUTPUTS
+from .accuracy import MEASURED_LINES, strengths
+from .archive import Runs
+from .design import is_validation
+from .networks import Regressor
+from .targets import Targets
+
+
+class Bench:
+    """Networks of three layers of 128. An error is the median and the 90th percentile, in percent."""
+
+    def __init__(self, runs: Runs, steps: int, seed: int) -> None:
+        self.runs, self.steps, self.seed = runs, steps, seed
+        self.pool = np.flatnonzero(~is_validation(runs.row))
+        self.targets = Targets.for_runs(runs[self.pool])
+        self.values, self.inputs = self.targets.of(runs), physical_features()(runs.theta)
+        scored = is_validation(runs.row) & within(runs.theta, PAPER_RANGE).all(1)
+        self._scored = scored[:, None] & (strengths(runs) > 1e-3) & MEASURED_LINES
+
+    def predict(self, rows: Array, members: int = 1, raw: bool = False, weighted: bool = True) -> Array:
+        """``(members, n_runs, n_outputs)``: what networks trained on these rows give for all the runs."""
+        inputs = self.runs.theta if raw else self.inputs
+        weights = self.targets.weights(self.runs.theta, self.values) ** weighted
+
+        def member(rng: np.random.Generator) -> Array:
+            regressor = Regressor(inputs[rows], self.values[rows], 128, 3, rng)
+            regressor.fit((inputs[rows], self.values[rows], weights[rows]), self.steps, 128, 0.02, 0.05, rng, int)
+            return regressor(inputs)
+
+        return np.array([member(rng) for rng in np.random.default_rng(self.seed).spawn(members)])
+
+    def error(self, predicted: Array) -> Array:
+        """Of the ensemble's mean."""
+        residuals = 10 ** (predicted.mean(0) - self.values)[:, LINE_OUTPUTS] - 1
+        return 100 * np.percentile(np.abs(residuals[self._scored]), [50, 90])
+
+    def by_disagreement(self) -> Array:
+        """The errors with the first quarter of the runs and a quarter more: in order, or where networks differ."""
+        quarter = len(self.pool) // 4
+        start, rest = self.pool[:quarter], self.pool[quarter:]
+        ensemble = self.predict(start, 3)
+        spread = (ensemble.std(0) * self.targets.weights(self.runs.theta, ensemble.mean(0)))[rest, LINE_OUTPUTS].mean(1)
+        choices = rest[:quarter], rest[np.argsort(-spread)[:quarter]]
+        return np.array([self.error(self.predict(np.append(start, more), 2)) for more in choices])
+
+
+def run_experiments(runs: Runs, shares: Sequence[float], steps: int, seed: int) -> dict[str, Array]:
+    """The learning curve at these shares of the runs, the ideas one by one, and the test of sampling."""
+    bench = Bench(runs, steps, seed)
+    sizes = np.round(len(bench.pool) * np.array(shares)).astype(int)
+    jobs: dict[str, Callable[[], Array]] = {
+        "sampling": bench.by_disagreement,
+        "curve": lambda: np.array([bench.error(bench.predict(bench.pool[:size])) for size in sizes]),
+        "raw inputs": lambda: bench.error(bench.predict(bench.pool, raw=True, weighted=False)),
+        "physical inputs": lambda: bench.error(bench.predict(bench.pool, weighted=False)),
+        "ensemble": lambda: bench.error(bench.predict(bench.pool, 3)),
+    }
+    with threadpool_limits(1), ThreadPoolExecutor(count_cores()) as pool:
+        return dict(zip(jobs, pool.map(lambda job: job(), jobs.values()), strict=True)) | {"sizes": sizes}
