@@ -93,12 +93,13 @@ cue.plots.ionizing_spectrum(result);
 # **3.** Give the density a normal prior of $2.3 \pm 0.2$, and tie C/O to O/H. Does the tie suit this object?
 
 # %% tags=["hide-cell"]
+priors = {"gas_logn": scipy.stats.norm(2.3, 0.2), "gas_logco": "tied"}
 fits = {
     "default": result,
     "1. without 4363": cue.fit(catalogue[0], exclude=["[OIII]4363"], samples=300),
     "2. BPASS": cue.fit(catalogue[0], source="bpass", samples=300),
     "2. AGN": cue.fit(catalogue[0], source="agn", samples=300),
-    "3. priors": cue.fit(catalogue[0], priors={"gas_logn": scipy.stats.norm(2.3, 0.2), "gas_logco": "tied"}, samples=300),
+    "3. priors": cue.fit(catalogue[0], priors=priors, samples=300),
 }
 rows = {name: (*fit.percentiles()["oh_gas"], fit.log_evidence, fit.ppp) for name, fit in fits.items()}
 table(rows, ["O/H, 16%", "median", "84%", "ln Z (compare equal line sets only)", "ppp"])
