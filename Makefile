@@ -10,7 +10,7 @@ PACKAGE := $(shell find cue -type f -not -name '*.pyc')
 .NOTPARALLEL:
 
 book: $(CHAPTERS)  ## Run the notebooks whose inputs changed, and build the book. RERUN=1 recomputes stored results.
-	$(BIN)/jupyter-book build book --config _config.yml --toc _toc.yml --path-output . --all -W --keep-going --quiet
+	$(BIN)/jupyter-book build book --config "$(CURDIR)/_config.yml" --toc "$(CURDIR)/_toc.yml" --path-output . --all -W --keep-going --quiet
 	@echo "The book is at _build/html/index.html"
 
 test: $(READY)

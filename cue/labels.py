@@ -148,7 +148,7 @@ def _one(text: str, inherited: list[str], summed: bool, alone: bool) -> tuple[Bl
 @lru_cache(4096)
 def find(name: str) -> Blend:
     """The lines that a name stands for, or none."""
-    if len(name) > 200:
+    if len(name) > 4000:  # longer than the sum of all lines
         return ()
     merged = re.search(r"\+$|(?<=[Am])_[mb]$", name.strip())  # PyNeb's and LiMe's marks of a blend
     text = _plain(re.sub(r"A?\+$|A_[mb]$", "", name.strip()) if merged else name)

@@ -1,6 +1,7 @@
 """The look of a chapter, and the way its numbers reach the prose."""
 
 from collections.abc import Sequence
+from html import escape
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -16,10 +17,17 @@ def use_style() -> None:
     plt.style.use(STYLE)
 
 
+class _Text(str):
+    """Text that another page shows as prose, rather than as code."""
+
+    def _repr_html_(self) -> str:
+        return escape(self)
+
+
 def quote(form: str = "", **values: Any) -> None:
-    """Offer each value, in this format, to the ``{glue:text}`` role of any page."""
+    """Offer each value, in this format, to ``{glue:text}`` on this page, and to ``{glue}`` on any other."""
     for name, value in values.items():
-        glue(name, format(value, form), display=False)
+        glue(name, _Text(format(value, form)), display=False)
 
 
 def judge(name: str, agrees: bool, reason: str) -> None:
