@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from .ionizing import power_law
 from .labels import resolve
@@ -67,11 +68,15 @@ def corner_of(samples: Mapping[str, Array], title: str = "", truths: Mapping[str
         labels=[SYMBOLS.get(name, name) for name in samples],
         truths=[truths.get(name) for name in samples] if truths else None,
         color=_BLUE, truth_color=_RED, smooth=1, levels=(0.68, 0.95), plot_datapoints=False, plot_density=False,
-        fill_contours=True, max_n_ticks=3, quiet=True, labelpad=0.2,
+        fill_contours=True, max_n_ticks=4, quiet=True, labelpad=0.2,
     )  # fmt: skip
     for values, axes in zip(samples.values(), figure.axes[:: len(samples) + 1], strict=True):
         low, median, high = np.percentile(values, [16, 50, 84])
         axes.set_title(f"${median:.2f}^{{+{high - median:.2f}}}_{{-{median - low:.2f}}}$")
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if isinstance(ticks := axis.get_major_locator(), MaxNLocator):
+            low, high = axis.get_view_interval()
+            axis.set_ticks([tick for tick in ticks() if 0.08 < (tick - low) / (high - low) < 0.92])  # or they collide
     figure.subplots_adjust(1 / side, 1 / side, 1 - 0.2 / side, 1 - 0.4 / side)
     figure.text(0.97, 0.97, title, ha="right", va="top", size="x-large", parse_math=False)
     return figure

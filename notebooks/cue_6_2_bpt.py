@@ -16,7 +16,6 @@
 # moves a cloud.
 
 # %% tags=["parameters"]
-seed = 0
 n_models = 40000
 
 # %%
@@ -61,10 +60,10 @@ judge("verdict_bpt_cover", above > 1, "we do not reach the AGN")
 
 # %%
 arrows = np.median(bpt_slopes(emu, theta[:5000]), axis=0).T * np.ptp(PAPER_RANGE, axis=0)[:, None] / 10
-fig, axes = plt.subplots(1, 2, figsize=(7.5, 4.6))
+fig, axes = plt.subplots(1, 2, figsize=(7.5, 4.6), sharex=True, sharey=True)
 for ax, group, title in zip(axes, (range(7, 12), range(7)), ("the gas", "the source"), strict=True):
     for colour, i in enumerate(group):
-        ax.plot(*np.transpose([(0, 0), arrows[i]]), c=f"C{colour}", label=cue.plots.SYMBOLS[NAMES[i]])
+        ax.plot(*np.transpose([(0, 0), arrows[i]]), c=f"C{colour}", lw=1, label=cue.plots.SYMBOLS[NAMES[i]])
         ax.annotate("", arrows[i], (0, 0), arrowprops={"arrowstyle": "-|>", "color": f"C{colour}", "shrinkB": 0})
     ax.set(xlabel=r"shift in log [N II] / H$\alpha$", ylabel=r"shift in log [O III] / H$\beta$", title=title)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=0.8, handlelength=1)
