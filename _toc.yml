@@ -9,8 +9,10 @@ parts:
   - caption: The Cue paper
     chapters:
       - file: chapters/cue_2_model
+      - file: chapters/cue_3_sources
       - file: chapters/cue_4_emulator
       - file: chapters/campaign
+      - file: chapters/cue_5_fisher
       - file: chapters/cue_6_2_bpt
       - file: chapters/cue_6_4_speed
   - caption: Manual

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .distributions import Law
     from .emulator import Emulator
     from .inference.catalogues import fit_catalogue
+    from .inference.comparison import compare
     from .inference.fisher import forecast
     from .inference.fitting import fit
     from .inference.observations import Catalogue, Observation
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from .ionizing import fit_power_law
 
 __all__ = [
-    "Catalogue", "Emulator", "FitResult", "Law", "Observation", "Settings", "Tied", "fit", "fit_catalogue",
-    "fit_power_law", "forecast", "load_result", "plots", "read_lines",
+    "Catalogue", "Emulator", "FitResult", "Law", "Observation", "Settings", "Tied", "compare", "fit",
+    "fit_catalogue", "fit_power_law", "forecast", "load_result", "plots", "read_lines",
 ]  # fmt: skip
 
 # A name's module is imported on first use, so that a prediction pays for NumPy alone.
@@ -34,6 +35,7 @@ _HOMES = {
     "inference.fitting": "fit",
     "inference.catalogues": "fit_catalogue",
     "inference.results": "FitResult load_result",
+    "inference.comparison": "compare",
     "inference.fisher": "forecast",
 }
 

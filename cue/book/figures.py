@@ -1,13 +1,15 @@
 """Pieces of figures and tables that the chapters share."""
 
 import warnings
+from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ..lines import LINES, PAPER_LINES
+from ..lines import INDEX, LINES, PAPER_LINES
 from ..parameters import Array
+from ..plots import line_title
 
 _ELEMENTS = ("H", "He", "C", "N", "O")
 
@@ -42,3 +44,14 @@ def line_bars(axes: Axes, values: Array) -> None:
 def interval(low: float, median: float, high: float) -> str:
     """Three percentiles as a table shows them."""
     return f"{median:.2f} ({low:.2f} to {high:.2f})"
+
+
+def ranking(axes: Axes, values: Mapping[str, float], count: int) -> list[str]:
+    """Bars for the lines with the largest values, coloured by element. Returns their labels, the best first."""
+    best = sorted(values, key=values.__getitem__, reverse=True)[:count]
+    elements = [LINES[INDEX[label]].element for label in best]
+    colours = [f"C{_ELEMENTS.index(element) if element in _ELEMENTS else len(_ELEMENTS)}" for element in elements]
+    axes.barh(range(len(best)), [values[label] for label in best], color=colours)
+    axes.set_yticks(range(len(best)), map(line_title, best), size=8)
+    axes.invert_yaxis()
+    return best

@@ -89,3 +89,11 @@ def kauffmann(x: Array) -> Array:
 def is_above_kauffmann(x: Array, y: Array) -> Array:
     """Whether a point of the BPT diagram lies among the AGN."""
     return (x >= 0.05) | (y > kauffmann(x))
+
+
+def stand_in_snr(lines: Array, halpha: float, snr: float) -> Array:
+    """A power law in luminosity through the paper's two points: 8.53 for H-alpha, 0.48 for the weakest of the lines.
+
+    It is then scaled so that H-alpha has ``snr``.
+    """
+    return snr * (lines / halpha) ** (np.log(0.48 / 8.53) / np.log(lines.min() / halpha))
