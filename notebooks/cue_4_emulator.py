@@ -122,10 +122,12 @@ judge("verdict_hard_lines", np.nanmin(list(hard.values())) > 10, "smaller, where
 # If it is honest, about 68% of the test residuals fall within it.
 
 # %%
-table({"within 1σ (%)": accuracy.coverage(emu, tests)}, digits=0)
+splits = {"in the paper's range (%)": tests, "in the range that we add (%)": studies.test_runs("wide")}
+table({name: accuracy.coverage(emu, runs) for name, runs in splits.items()}, digits=0)
 
 # %% [markdown]
-# Bright lines are above 0.001 of Hβ, and faint ones go down to a millionth.
+# Bright lines are above 0.001 of Hβ, and faint ones go down to a millionth. The stated error depends only
+# on a line's strength, so it is too high inside the paper's range and too low outside it.
 #
 # ## Try this
 #

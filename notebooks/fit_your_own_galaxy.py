@@ -107,8 +107,9 @@ table(rows, ["O/H, 16%", "median", "84%", "ln Z (compare equal line sets only)",
 # %% [markdown]
 # ## A real galaxy: GS-NDG-9422
 #
-# This galaxy at $z = 5.9$ (Cameron et al. 2024) is the demo of the published Cue. The demo's settings are
-# `preset="paper", emulator_error=True`. The times are for one core.
+# This galaxy at $z = 5.9$ (Cameron et al. 2024) is the demo of the published Cue. We fit it with our
+# defaults, and with the demo's settings: `preset="paper"`, and that emulator's own errors added to the data. They
+# exceed 100% for C IV, so the demo all but ignores this resonant line, as our defaults do. The times are for one core.
 
 # %%
 galaxy = stored("gs9422", validation.gs9422, rerun, samples=samples, seed=seed)
@@ -155,14 +156,15 @@ quote(".0f", n_mocks=n_mocks, covered_least=covered.min(), covered_most=covered.
 
 # %%
 values = [0.02, 0.035, 0.05, 0.07, 0.1]
-scan = stored("floors", validation.floors, rerun, values=values, galaxies=n_galaxies or 40, samples=200, seed=seed)
+scan = stored("floors", validation.floors, rerun, values=values, galaxies=n_galaxies, samples=200, seed=seed)
 total = scan["log_evidence"].sum(1)
 quote("g", default_floor=cue.Settings().floor, n_floor_galaxies=scan["log_evidence"].shape[1])
 table({"ln Z, less the best": total - total.max()}, [f"f = {value}" for value in values], digits=0)
 
 # %% [markdown]
-# That is for the first {glue:text}`n_floor_galaxies` of them, and the default is {glue:text}`default_floor`. The odd
-# rows chose nothing. Here they are, fitted with the default settings.
+# That is for {glue:text}`n_floor_galaxies` galaxies, whose sum has a sampling noise of a few. Of the floors that tie
+# for the best, the default is the larger, {glue:text}`default_floor`. The odd rows chose nothing. Here they are, fitted
+# with the default settings.
 
 # %%
 real = stored("direct_method", validation.direct_method, rerun, galaxies=n_galaxies, seed=seed)
@@ -186,8 +188,13 @@ cases = {
 rows = {title: validation.agreement(real, case) for case, title in cases.items()}
 table(rows, ["O/H offset", "O/H scatter", "N/O offset", "N/O scatter", "seconds per object and core"], digits=3)
 
+# %% tags=["hide-input"]
+quote(".3f", robust_scatter=np.ptp(np.percentile(real["all, O/H"], [16, 84])) / 2)
+
 # %% [markdown]
-# The offset is the median over {glue:text}`n_izotov` galaxies, and the scatter the standard deviation, both in dex.
+# The offset is the median over {glue:text}`n_izotov` galaxies, and the scatter the standard deviation, both in dex. It
+# includes the direct method's own errors, and a few outliers: with all lines, half the central 68% range of the O/H
+# differences is {glue:text}`robust_scatter` dex.
 #
 # The last two rows leave out [O III] 4363 and the faint lines. NebulaBayes (Thomas et al. 2018) reads a fixed grid of
 # three parameters, so it is far quicker, and its O/H includes the oxygen in grains. Its time leaves out loading the

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,14 @@ from . import outside_data
 from .probes import probe
 
 IZOTOV = "observed/izotov2006/izotov2006_vizier.tsv"
-#: The settings of the published Cue's demo notebook, and the 16th, 50th and 84th percentiles of its posterior.
-DEMO_SETTINGS: dict[str, Any] = {"preset": "paper", "emulator_error": True}
+#: The published Cue's demo adds that emulator's own fractional errors to the detections of GS-NDG-9422.
+_DEMO_ERRORS = {
+    "C4_1548A": 1.44, "C4_1551A": 1.42, "He2_1640A": 0.016, "O3_1666A": 0.066, "C3_1909A": 0.064, "O2_3726A": 0.036,
+    "H9": 0.007, "Ne3_3869A": 0.059, "He1_3889A": 0.013, "Hdelta": 0.009, "Hgamma": 0.013, "O3_4363A": 0.063,
+    "He1_4471A": 0.022, "He2_4686A": 0.019, "Ar4_4711A": 0.66, "Ar4_4740A": 0.66, "Hbeta": 0.009, "O3_4959A": 0.045,
+    "O3_5007A": 0.045, "He1_5876A": 0.014, "Halpha": 0.012, "He1_7065A": 0.018,
+}  # fmt: skip
+#: The 16th, 50th and 84th percentiles of the demo's posterior.
 DEMO_POSTERIOR = {
     "gas_logz": (-1.03, -0.99, -0.94), "gas_logu": (-1.83, -1.58, -1.30), "gas_logco": (0.11, 0.18, 0.25),
 }  # fmt: skip
@@ -44,9 +51,12 @@ def gs9422(work: Path, samples: int, seed: int) -> dict[str, Any]:
     """Fit GS-NDG-9422 with the defaults and with the demo's settings, by both samplers."""
     observation = read_lines(outside_data("observed/gs9422.csv"), unit="erg/s")[0]
     found: dict[str, Any] = {}
-    for name, options in {"default": {}, "demo": DEMO_SETTINGS}.items():
+    added = {name_of(resolve(line)): fraction for line, fraction in _DEMO_ERRORS.items()}
+    errors = np.hypot(observation.error, [added.get(line, 0) * flux for line, flux, *_ in observation.rows()])
+    cases = {"default": (observation, "default"), "demo": (replace(observation, error=errors), "paper")}
+    for name, (seen, preset) in cases.items():
         for sampler in ("smc", "dynesty"):
-            result, seconds = _timed_fit(observation, sampler=sampler, samples=samples, seed=seed, **options)
+            result, seconds = _timed_fit(seen, preset=preset, sampler=sampler, samples=samples, seed=seed)
             facts = [seconds, result.effective_samples, result.likelihood_calls, *result.evidence, result.ppp]
             found[f"{name}, {sampler}"] = facts
             found |= {f"{name}, {sampler}, {key}": values for key, values in result.percentiles().items()}
