@@ -18,7 +18,7 @@ Names = str | Iterable[str] | None
 
 WAVE_RANGE = (911.6, 1e8)
 #: Vacuum Angstrom: hydrogen's series limits from Balmer's on, where the continuum jumps.
-_JUMPS = 911.7634 * np.arange(2, 7) ** 2
+JUMPS = 911.7634 * np.arange(2, 7) ** 2
 _BLOCK = 256  # models at a time, so that the work stays in the processor's cache
 
 
@@ -137,7 +137,7 @@ class Emulator:
             raise ValueError(f"The continuum runs from {WAVE_RANGE[0]} Å to 1e8 Å (1 cm); wave reaches outside that.")
         # Cloudy's cell at a series limit mixes its two sides, so the cells beside it are carried up to the limit.
         wave = wave.copy()
-        for jump in _JUMPS:
+        for jump in JUMPS:
             blue, red = nodes[nodes < jump * (1 - 0.00167)][-1], nodes[nodes > jump * (1 + 0.00167)][0]
             wave[(wave > blue) & (wave <= jump)], wave[(wave > jump) & (wave < red)] = blue, red
         basis = LN10 * np.array([np.interp(np.log(wave), np.log(nodes), row) for row in self.weights.basis])

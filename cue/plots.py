@@ -1,8 +1,9 @@
 """Figures of a fit. Each function returns its figure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -34,6 +35,13 @@ SYMBOLS = dict(zip(NAMES, _SYMBOLS, strict=True)) | {
 }  # fmt: skip
 
 
+@contextmanager
+def _styled(*changes: dict[str, Any]) -> Iterator[None]:
+    plt.close(plt.figure())  # a notebook's backend must start outside the context, which would undo its settings
+    with plt.style.context([STYLE, *changes]):
+        yield
+
+
 def line_title(name: str) -> str:
     """A line or blend as an axis shows it, such as ``O II 3726+3729``."""
     parts, species = [], ""
@@ -54,7 +62,7 @@ def corner(
     return corner_of({name: result.samples[name] for name in names}, result.observation.name, truths)
 
 
-@plt.style.context([STYLE, {"figure.constrained_layout.use": False}])
+@_styled({"figure.constrained_layout.use": False})
 def corner_of(samples: Mapping[str, Array], title: str = "", truths: Mapping[str, float] | None = None) -> Figure:
     """A corner plot of any draws, with 68% and 95% contours."""
     from corner import corner as draw
@@ -82,7 +90,7 @@ def corner_of(samples: Mapping[str, Array], title: str = "", truths: Mapping[str
     return figure
 
 
-@plt.style.context(STYLE)
+@_styled()
 def ionizing_spectrum(result: "FitResult") -> Figure:
     """The median ionizing spectrum, and its 68% and 95% bands. For several clouds, that of the average shape."""
     wave = np.sort([*np.geomspace(100, EDGES[-1], 150), *EDGES[1:-1], *(EDGES[1:-1] + 0.01)])
@@ -101,7 +109,7 @@ def ionizing_spectrum(result: "FitResult") -> Figure:
     return figure
 
 
-@plt.style.context(STYLE)
+@_styled()
 def lines(result: "FitResult") -> Figure:
     """The observed lines beside the predicted ones, and their differences in units of the total error."""
     seen, (low, median, high) = result.observation, result.predicted

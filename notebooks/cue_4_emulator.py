@@ -36,6 +36,7 @@ import cue
 from cue.book import figures, studies
 from cue.book.pages import judge, quote, table, use_style
 from cue.book.stored import stored
+from cue.emulator import JUMPS
 from cue.lines import LABELS, PAPER_LINES
 from cue.training import accuracy
 from cue.training.accuracy import MEASURED_WAVE
@@ -59,14 +60,18 @@ table(scores)
 # pairs; the paper's is corrected by the pairs' median difference.
 #
 # ## The continuum (Fig. 6)
+#
+# Cloudy smears each of hydrogen's jumps over one cell of its mesh, and our emulator makes them sharp. The table counts
+# that difference as an error. The figure leaves out the wavelengths within a cell of a jump.
 
 # %%
-continuum = {name: accuracy.continuum_residuals(predicted[1], tests) for name, predicted in predictions.items()}
+clear = np.abs(MEASURED_WAVE[:, None] / JUMPS - 1).min(1) > 0.0034
+continuum = {name: accuracy.continuum_residuals(both[1], tests)[:, clear] for name, both in predictions.items()}
 fig, axes = plt.subplots(3, sharex=True, figsize=(7.5, 6.5))
 for ax, (name, residuals) in zip(axes, continuum.items(), strict=True):
-    figures.bands(ax, MEASURED_WAVE, 100 * residuals)
+    figures.bands(ax, MEASURED_WAVE[clear], 100 * residuals)
     ax.set(xscale="log", title=name, ylabel="error (%)")
-axes[0].legend(ncols=3)
+axes[1].legend(ncols=3, loc="lower right")
 axes[2].set_xlabel("vacuum wavelength (Å)")
 
 worst = {name: 100 * np.percentile(np.abs(residuals), 68, axis=0).max() for name, residuals in continuum.items()}

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from cue.book import MissingInputError
+from cue.book.build import execute
 from cue.book.stored import StaleResultError, stored
 
 MANUAL = [
@@ -33,7 +34,14 @@ def test_a_stored_result_is_reused_until_it_is_stale(tmp_path, monkeypatch):
 
 
 def test_a_misspelt_notebook_parameter_is_an_error(root, tmp_path):
-    from cue.book.build import execute
-
     with pytest.raises(ValueError, match="no parameter 'sead'"):
         execute(root / "notebooks/cue_2_model.py", tmp_path / "out.ipynb", {"sead": 1})
+
+
+def test_figures_keep_showing_in_a_notebook_after_the_first(root, tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+    header = (root / "notebooks/quick_start.py").read_text().partition("# %%")[0]
+    cell = f"# %%\nimport cue\ncue.plots.lines(cue.load_result({str(root / 'tests/fixtures/fit_result_v1.npz')!r}));\n"
+    (tmp_path / "two.py").write_text(header + 2 * cell)
+    execute(tmp_path / "two.py", tmp_path / "two.ipynb", {})
+    assert (tmp_path / "two.ipynb").read_text().count('"image/png"') == 2
