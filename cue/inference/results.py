@@ -122,7 +122,8 @@ class FitResult:
         facts, rows = self._report()
         head = "<tr><th></th><th>median</th><th>to 16%</th><th>to 84%</th></tr>"
         body = "".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in rows)
-        return f"<p>{'<br>'.join(map(escape, facts))}</p><table class='dataframe'><thead>{head}</thead><tbody>{body}</tbody></table>"
+        table = f"<table class='dataframe'><thead>{head}</thead><tbody>{body}</tbody></table>"
+        return f"<p>{'<br>'.join(map(escape, facts))}</p>{table}"
 
 
 def load_result(path: storage.PathLike) -> FitResult:
