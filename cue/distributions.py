@@ -124,8 +124,8 @@ def _axes(source: Family) -> dict[str, _Axis]:
         "gas_logz": _Axis(
             spans["gas_logz"], np.append(source.logz, _METAL_RICH), 0.4, 3 if len(source.logz) < 8 else 2
         ),
-        "gas_logu": _Axis(spans["gas_logu"], np.array([]), 0.6, 4),
-        "gas_logn": _Axis(spans["gas_logn"], np.array([]), 2.25, 4),
+        "gas_logu": _Axis(spans["gas_logu"], np.array([]), 0.8, 4),
+        "gas_logn": _Axis(spans["gas_logn"], np.array([]), 1.5, 4),
     }
 
 

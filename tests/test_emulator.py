@@ -34,7 +34,8 @@ def test_stated_errors_are_honest(emulator, paper_runs, kind):
 
 def test_errors_grow_as_a_line_fades(emulator):
     theta = {"ionspec_logLratio1": [0.0, 2, 4, 6]}
-    assert (np.diff(emulator.line_errors(theta, "HeII4686")[:, 0]) >= 0).all()
+    fading = np.argsort(np.divide(*emulator.lines(theta, ["Hbeta", "HeII4686"]).T))
+    assert (np.diff(emulator.line_errors(theta, "HeII4686")[fading, 0]) >= 0).all()
     assert np.ptp(np.log(emulator.line_errors(theta, "HeII4686"))) > 0.1
 
 

@@ -52,7 +52,7 @@ def design(split: str) -> Array:
                 knots = [TRAINED_RANGE[0, column], *PAPER_RANGE[:, column], TRAINED_RANGE[1, column]]
                 theta[:, column] = np.interp(unit[:, column], [0, below, 1 - above, 1], knots)
         if split == "wide":
-            theta = theta[~within(theta.round(4), PAPER_RANGE).all(1)]
+            theta = theta[~within(theta.round(4), PAPER_RANGE)[:, list(_MARGINS)].all(1)]
         theta = theta[: MAX_ROWS // 2]
         if parity:
             theta[:, :N_SHAPE] = _real_shapes(theta, rng)
