@@ -169,7 +169,7 @@ def _from_file(path: Path, knows: Callable[[str], bool]) -> Sheet:
         if start.startswith(signature) or (kind == "LaTeX" and signature in start):
             raise ValueError(f"The file is {kind}. Save the table as CSV, with a plain number in each cell.")
     try:
-        return _from_text(path.read_text(encoding="utf-8-sig"), knows)
+        return _from_text(path.read_text(encoding="utf-8-sig").replace("\xa0", " "), knows)
     except UnicodeDecodeError:
         raise ValueError("The file is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
     except csv.Error as error:

@@ -76,6 +76,7 @@ def test_astropy_files_and_tables_in_memory(tmp_path, suffix):
 def test_one_object_by_lines(read):
     expected = {HA: (3.5, 0.25), O3: (2, 0.5)}
     assert contents(read("line flux error\nHalpha 3.5 0.25\n[O III] 5007 2 0.5\n")) == {"table": expected}
+    assert contents(read("line\xa0flux error\nHalpha\xa03.5 0.25\nO3_5007A 2 0.5\n")) == {"table": expected}
     assert contents(read("wavelength,flux,sigma\n6563,3.5,0.25\n5007,2,0.5\n")) == {"table": expected}
     assert read('Ha,Ha_err\n"1,300.5",2\n')[0].flux[0] == 1300.5
     assert contents(read_lines({"Halpha": (3.5, 0.25), "[OIII]5007": (2, 0.5)})) == {"1": expected}
