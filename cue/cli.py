@@ -112,7 +112,7 @@ def predict(
     from .labels import name_of, resolve
     from .lines import LINES
 
-    emulator = Emulator(weights) if weights else Emulator()
+    emulator = Emulator(weights)
     if continuum:
         wave = emulator.weights.wave
         columns: dict[str, Any] = {"wave": wave, "luminosity": emulator.continuum(theta, wave, log_qion)}

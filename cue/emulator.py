@@ -32,8 +32,8 @@ class Emulator:
 
     line_names = LABELS
 
-    def __init__(self, weights: PathLike | Weights = SHIPPED) -> None:
-        self.weights = weights if isinstance(weights, Weights) else Weights.load(weights)
+    def __init__(self, weights: PathLike | Weights | None = None) -> None:
+        self.weights = weights if isinstance(weights, Weights) else Weights.load(weights or SHIPPED)
         self._selection = lru_cache(64)(self._select)
         self._basis = lru_cache(8)(self._basis_on)
 
