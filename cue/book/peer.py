@@ -9,8 +9,8 @@ import numpy as np
 
 from ..lines import LABELS, LINES, PUBLISHED_LINES
 from ..parameters import PAPER_RANGE, Array, log_qion
-from ..training import accuracy, archive
-from . import RUNS, MissingInputError
+from ..training import accuracy
+from . import MissingInputError, studies
 from .probes import probe
 
 
@@ -22,7 +22,7 @@ def published_accuracy(work: Path, tests: int) -> dict[str, Any]:
     """The published Cue's score on our first test runs, by :func:`cue.training.accuracy.score`."""
     if "CUE_PEER_PYTHON" not in os.environ:
         raise MissingInputError("Set CUE_PEER_PYTHON to a Python in which the published Cue is installed.")
-    runs = archive.read(RUNS, "paper")[1].usable("test")[:tests]
+    runs = studies.test_runs()[:tests]
     found = _probe(os.environ["CUE_PEER_PYTHON"], work, "published", "predict", runs.theta)
     photons = 10 ** log_qion(runs.theta)[:, None]
     lines = np.full((len(runs), len(LABELS)), np.nan)
@@ -32,7 +32,6 @@ def published_accuracy(work: Path, tests: int) -> dict[str, Any]:
 
 def _published_order(labels: list[str]) -> list[int]:
     """Where each of our first lines stands among the published labels: at the nearest wavelength of its ion."""
-
     waves = np.array([float(label[5:-1]) * (1e4 if label[-1] == "m" else 1) for label in labels])
     other = [[label[:4].split() != [line.element, str(line.stage)] for label in labels] for line in LINES]
     return [
