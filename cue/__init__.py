@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import plots
-    from .distributions import Law
     from .emulator import Emulator
     from .inference.catalogues import fit_catalogue
     from .inference.comparison import compare
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from .inference.settings import Settings
     from .inference.tables import read_lines
     from .ionizing import fit_power_law
+    from .laws import Law
 
 __all__ = [
     "Catalogue", "Emulator", "FitResult", "Law", "Observation", "Settings", "Tied", "compare", "fit",
@@ -27,7 +27,7 @@ __all__ = [
 _HOMES = {
     "emulator": "Emulator",
     "ionizing": "fit_power_law",
-    "distributions": "Law",
+    "laws": "Law",
     "inference.tables": "read_lines",
     "inference.observations": "Catalogue Observation",
     "inference.priors": "Tied",

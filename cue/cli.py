@@ -181,7 +181,7 @@ def fit(
     dust: Annotated[str, Option(help="ccm89, odonnell94, calzetti00 or fitzpatrick99.")] = "ccm89",
     resonant: Annotated[bool, Option("--resonant", help="Fit the Lyman series, N V, C IV and Mg II too.")] = False,
     resolving_power: Annotated[float | None, Option(help="Blend the lines that this does not resolve.")] = None,
-    sampler: Annotated[str, Option(help="smc or dynesty.")] = "smc",
+    sampler: Annotated[str, Option(help="smc, dynesty, or bank for a large catalogue with few lines.")] = "smc",
     samples: Annotated[int, Option(help="About how many effective samples to draw.")] = 1000,
     seed: int = 0,
     plots: Annotated[

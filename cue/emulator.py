@@ -40,6 +40,12 @@ class Emulator:
     def __reduce__(self) -> tuple[type, tuple[Weights]]:
         return Emulator, (self.weights,)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Emulator) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
     @cached_property
     def digest(self) -> str:
         """Twelve characters that identify the weights."""

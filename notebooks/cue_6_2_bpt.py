@@ -23,8 +23,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cue
+from cue.book.diagnostics import is_above_kauffmann, kauffmann
 from cue.book.pages import judge, quote, use_style
-from cue.book.studies import bpt, bpt_slopes, is_above_kauffmann, kauffmann, stellar_clouds
+from cue.book.studies import bpt, bpt_slopes, stellar_clouds
 from cue.parameters import NAMES, PAPER_RANGE, within
 from cue.training.design import design
 

@@ -4,8 +4,9 @@ from scipy.stats import qmc
 
 import cue
 from cue.clouds import Clouds, abundance_trend, cloud, lines_per_photon
-from cue.distributions import Distribution, Law
+from cue.distributions import Distribution
 from cue.inference.priors import Priors
+from cue.laws import Law
 from cue.sources import family
 
 LINES = ("H  1 4861.32A", "O  3 5006.84A", "N  2 6583.45A", "O  2 3726.03A", "S  2 6716.44A", "O  1 6300.30A")
@@ -14,8 +15,7 @@ BOUNDS = {"log_age": (6.23, 7.02), "gas_logz": (-1.1, 0.05), "gas_logu": (-3.9, 
 
 
 def draw(architecture, n):
-    priors = Priors(architecture.parameters, {}, architecture.ordered)
-    return priors(np.random.default_rng(0).standard_normal((n, len(priors.free))))
+    return Priors(architecture.parameters, {}, architecture.ordered).draw(n, np.random.default_rng(0))
 
 
 def test_sectors_sum_by_their_share_of_the_photons(emulator):

@@ -18,17 +18,28 @@ class StaleResultError(RuntimeError):
     """A stored result is missing, or was made with other weights or settings."""
 
 
+def _path(name: str) -> Path:
+    return Path(os.environ.get("CUE_RESULTS", ROOT / "data" / "results"), f"{name}.npz")
+
+
+def recall(name: str) -> dict[str, Array]:
+    """A result that another chapter stores, with that chapter's settings."""
+    found, arrays = storage.load(_path(name), "stored result")
+    if found["weights"] != Emulator().digest:
+        raise StaleResultError(f"The stored result {name!r} is for other weights. Run `make book RERUN=1`.")
+    return arrays
+
+
 def stored(name: str, compute: Callable[..., Mapping[str, Any]], rerun: bool, **settings: Any) -> dict[str, Array]:
     """The arrays of ``compute(work, **settings)``, from ``data/results`` unless ``rerun`` is true.
 
     ``work`` is a folder that outlasts an interrupted rerun, so that it can resume. A current result whose inputs are
     absent is kept. The environment variable ``CUE_RESULTS`` names another place for the results.
     """
-    folder = Path(os.environ.get("CUE_RESULTS", ROOT / "data" / "results"))
-    path, wanted = folder / f"{name}.npz", json.loads(json.dumps({"weights": Emulator().digest, **settings}))
+    path, wanted = _path(name), json.loads(json.dumps({"weights": Emulator().digest, **settings}))
     found, arrays = storage.load(path, "stored result") if path.exists() else ({}, {})
     if rerun:
-        work = folder / "work" / f"{name}-{hashlib.sha256(repr(wanted).encode()).hexdigest()[:12]}"
+        work = path.parent / "work" / f"{name}-{hashlib.sha256(repr(wanted).encode()).hexdigest()[:12]}"
         work.mkdir(parents=True, exist_ok=True)
         try:
             storage.save(path, "stored result", wanted, compute(work, **settings))

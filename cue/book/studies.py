@@ -81,16 +81,6 @@ def bpt_slopes(emulator: Emulator, theta: Array) -> Array:
     return slopes[:, :2] - slopes[:, 2:]
 
 
-def kauffmann(x: Array) -> Array:
-    """The line of Kauffmann et al. (2003), for log [N II]/H-alpha below 0.05."""
-    return 0.61 / (x - 0.05) + 1.3
-
-
-def is_above_kauffmann(x: Array, y: Array) -> Array:
-    """Whether a point of the BPT diagram lies among the AGN."""
-    return (x >= 0.05) | (y > kauffmann(x))
-
-
 def stand_in_snr(lines: Array, halpha: float, snr: float) -> Array:
     """A power law in luminosity through the paper's two points: 8.53 for H-alpha, 0.48 for the weakest of the lines.
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -47,6 +47,16 @@ def _timed_fit(observation: Observation, **options: Any) -> tuple[FitResult, flo
     return fit(observation, **options), time.perf_counter() - start
 
 
+def fit_each(catalogue: Sequence[Observation], out: Path, **options: Any) -> tuple[Iterator[FitResult], float]:
+    """The results in order, and the seconds that the fits took."""
+    start = time.perf_counter()
+    done = fit_catalogue(catalogue, out, progress=False, jobs=1 if len(catalogue) < 10 else None, **options)
+    if done.failed:
+        raise ValueError(f"Some fits failed: {done.failed}")
+    results = (load_result(result_path(out, row, seen.name)) for row, seen in enumerate(catalogue))
+    return results, time.perf_counter() - start
+
+
 def gs9422(work: Path, samples: int, seed: int) -> dict[str, Any]:
     """Fit GS-NDG-9422 with the defaults and with the demo's settings, by both samplers."""
     observation = read_lines(outside_data("observed/gs9422.csv"), unit="erg/s")[0]
@@ -63,18 +73,20 @@ def gs9422(work: Path, samples: int, seed: int) -> dict[str, Any]:
     return found | {"names": result.free, "draws": np.column_stack([result.samples[name] for name in result.free])}
 
 
-def calibration(work: Path, mocks: int, samples: int, seed: int) -> dict[str, Any]:
-    """Fit mocks from the prior, with the example's lines and a noise of 1% of H-beta, and rank each truth."""
-    lines = read_lines(PACKAGE_DATA / "example.csv")[0].lines
-    model, rng = Model(lines, Settings()), np.random.default_rng(seed)
+def calibration(
+    work: Path, mocks: int, seed: int, lines: Sequence[str] = (), averages: Sequence[str] = (), **options: Any
+) -> dict[str, Any]:
+    """Fit mocks from the prior, with a noise of 1% of H-beta, and rank each truth. By default, the example's lines."""
+    lines = lines or read_lines(PACKAGE_DATA / "example.csv")[0].lines
+    model, rng = Model(lines, Settings(**options)), np.random.default_rng(seed)
+    names = [*model.priors.free, *model.scales, *averages]
     catalogue, truths = zip(*(model.mock(np.array(0.01), rng) for _ in range(mocks)), strict=True)
-    fit_catalogue(catalogue, work, samples=samples, seed=seed, progress=False)
-    results = (load_result(result_path(work, row, "mock")) for row in range(mocks))
+    results = fit_each(catalogue, work, seed=seed, **options)[0]
     ranks = [
-        [np.mean(result.samples[name] < truth[name]) for name in truth]
+        [np.mean(result.samples[name] < truth[name]) for name in names]
         for result, truth in zip(results, truths, strict=True)
     ]
-    return {"names": list(truths[0]), "ranks": np.array(ranks, np.float32)}
+    return {"names": names, "ranks": np.array(ranks, np.float32)}
 
 
 def _izotov(parity: int, galaxies: int | None) -> tuple[list[Observation], Table]:

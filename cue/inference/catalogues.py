@@ -23,7 +23,7 @@ from ..emulator import Emulator
 from ..parallel import as_finished, count_cores, open_executor, sole_writer
 from ..parameters import Array
 from .fitting import fit_with
-from .model import Model
+from .model import Model, members_needed
 from .observations import Observation, as_text
 from .results import FitResult
 from .settings import Settings
@@ -47,9 +47,9 @@ def result_path(out: storage.PathLike, row: int, name: str) -> Path:
     return Path(out, "results", f"{row:06d}_{re.sub(r'[^A-Za-z0-9+-]+', '_', name)[:60]}.npz")
 
 
-def _fit(task: tuple[int, Observation], settings: Settings, emulator: Emulator | None) -> FitResult | str:
+def _fit(task: tuple[int, Observation], **choices: Any) -> FitResult | str:
     try:
-        return fit_with(task[1], settings, emulator)
+        return fit_with(task[1], **choices)
     except (ValueError, ArithmeticError) as error:
         return str(error)
 
@@ -109,7 +109,7 @@ def fit_catalogue(
     """Fit every object, and write ``out/summary.csv``. Run it again to resume.
 
     The work goes to ``jobs`` processes (by default one per core), to the Dask cluster at ``scheduler``, or to an
-    ``executor`` of your own. The options are those of :func:`cue.fit`, which gives the same result for each object.
+    ``executor`` of your own. The options are those of :func:`cue.fit`.
     """
     out, settings = Path(out), Settings.of(**options)
     weights = Model(["Hbeta"], settings, emulator).emulator.digest  # a mistake in the options shows here, once
@@ -124,6 +124,7 @@ def fit_catalogue(
         with storage.replacing(path) as partial_path:
             partial_path.write_text(json.dumps(header) + "\n")
 
+    fit = partial(_fit, settings=settings, emulator=emulator, shared=members_needed(catalogue, settings))
     places, columns = np.zeros(len(catalogue), int), {"object": None}
     with sole_writer(out), path.open("r+b") as record:
         _require_same(out, json.loads(record.readline()), header)
@@ -143,9 +144,7 @@ def fit_catalogue(
         try:
             with pool as (running, width), bar:
                 tasks = ((int(row), catalogue[int(row)]) for row in missing)
-                for (row, seen), result in as_finished(
-                    running, partial(_fit, settings=settings, emulator=emulator), tasks, width + 1
-                ):
+                for (row, seen), result in as_finished(running, fit, tasks, 2 * width):
                     if isinstance(result, FitResult) and keep_samples:
                         result.save(result_path(out, row, seen.name), overwrite=True)
                     cells = (

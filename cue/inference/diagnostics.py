@@ -29,10 +29,10 @@ def predictive_checks(likelihood: Likelihood, prediction: Prediction) -> dict[st
     }
 
 
-def flags(free: Iterable[str], coordinates: Array, ppp: float, share_of_samples: float) -> list[str]:
+def flags(free: Iterable[str], prior_shares: Array, ppp: float, share_of_samples: float) -> list[str]:
     """The flags of a fit. A parameter is judged by its quantiles in the prior, so every prior is treated alike."""
     found = ["poor_fit"] * (ppp < POOR_FIT) + ["not_converged"] * (share_of_samples < _CONVERGED)
-    for name, shares in zip(free, ndtr(coordinates.T), strict=False):
+    for name, shares in zip(free, prior_shares, strict=True):
         low, high = (np.mean(shares < _EDGE) * (name != "av"), np.mean(shares > 1 - _EDGE))  # no dust is no surprise
         if max(low, high) > _PILED_UP:
             found.append(f"edge:{name}")

@@ -9,9 +9,9 @@ from threadpoolctl import threadpool_limits
 from ..emulator import Emulator
 from ..ionizing import SEGMENTS
 from ..parameters import GAS_ABUNDANCES, LN10, NAMES, Array
-from . import diagnostics, smc
+from . import bank, diagnostics, smc
 from .likelihood import Likelihood, Prediction
-from .model import Model, select_lines
+from .model import Model, members_needed, select_lines
 from .observations import Observation
 from .results import PERCENTILES, Evidence, FitResult
 from .settings import Settings
@@ -33,18 +33,28 @@ def _quantities(model: Model, prediction: Prediction, to_luminosity: float | Non
     return {name: values.astype(np.float32) for name, values in known.items()}
 
 
-def fit_with(observation: Observation, settings: Settings, emulator: Emulator | None = None) -> FitResult:
-    """:func:`fit`, with its options gathered."""
+def _sample(likelihood: Likelihood, shared: tuple[str, ...]) -> smc.Posterior:
+    settings = likelihood.model.settings
+    rng = np.random.default_rng([settings.seed, zlib.crc32(likelihood.flux.astype(np.float16).tobytes())])
+    if settings.sampler == "bank":
+        return bank.sample(likelihood, shared, rng)
+    if settings.sampler == "dynesty":
+        from . import nested
+
+        return nested.sample(likelihood, likelihood.ndim, settings.samples, rng)
+    return smc.sample(likelihood, likelihood.ndim, settings.samples, rng)
+
+
+def fit_with(
+    observation: Observation, settings: Settings, emulator: Emulator | None = None, shared: tuple[str, ...] = ()
+) -> FitResult:
+    """:func:`fit`, with its options gathered. ``shared`` are the lines of its whole catalogue, for the bank."""
+    shared = shared or members_needed([observation], settings)
     observation, left_out = select_lines(observation, settings)
     model = Model(observation.lines, settings, emulator)
     likelihood = Likelihood(observation, model)
-    sample = smc.sample
-    if settings.sampler == "dynesty":
-        from .nested import sample  # type: ignore[no-redef]
-
-    rng = np.random.default_rng([settings.seed, zlib.crc32(likelihood.flux.astype(np.float16).tobytes())])
     with threadpool_limits(1):  # the same numbers on any number of cores, and no slower
-        posterior = sample(likelihood, likelihood.ndim, settings.samples, rng)
+        posterior = _sample(likelihood, shared)
         prediction = likelihood.predict(posterior.coordinates)
         samples = _quantities(model, prediction, observation.to_luminosity)
     checks = diagnostics.predictive_checks(likelihood, prediction)
@@ -56,7 +66,7 @@ def fit_with(observation: Observation, settings: Settings, emulator: Emulator | 
         evidence=Evidence(posterior.log_evidence, posterior.log_evidence_error),
         predicted=likelihood.unit * np.percentile(prediction.mean, PERCENTILES, axis=0),
         total_error=likelihood.unit * np.sqrt(np.median(prediction.variance, axis=0)),
-        flags=diagnostics.flags(model.priors.free, posterior.coordinates, checks["ppp"], share),
+        flags=diagnostics.flags(model.priors.free, prediction.shares, checks["ppp"], share),
         left_out=left_out,
         effective_samples=posterior.effective_samples,
         likelihood_calls=posterior.calls,

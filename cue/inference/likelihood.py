@@ -23,6 +23,8 @@ class Prediction(NamedTuple):
     """For ``n`` points. Fluxes are in units of :attr:`Likelihood.unit`."""
 
     values: dict[str, Array]
+    #: ``(n_free, n)``: see :meth:`cue.inference.priors.Priors.shares`.
+    shares: Array
     mean: Array
     variance: Array
     #: The natural logarithm of the ionizing photon rate, in the data's unit.
@@ -59,11 +61,17 @@ class Likelihood:
         self._trust = precision / (precision + self._widths**-2)
         self._spreads = np.minimum(_MARGIN * (precision + self._widths**-2) ** -0.5, self._widths)
 
-    def predict(self, coordinates: Array) -> Prediction:
-        """The model at these points."""
+    def rough_chi_squared(self, lines: Array, squares: Array) -> Array:
+        """Of predictions ``(n_lines, n)`` and their squares, at their best normalisation and less a constant."""
+        signal, weights = self._signal[:, 0].astype(lines.dtype), self._weights[:, 0].astype(lines.dtype)
+        return -((signal @ lines) ** 2) / (weights @ squares + 1e-30)
+
+    def predict(self, coordinates: Array, known: tuple[Array, Array] | None = None) -> Prediction:
+        """The model at these points. ``known`` is what :meth:`Model.members_at` gives there, if that is at hand."""
         model, free = self.model, coordinates[:, self.n_free :]
-        values = model.priors(coordinates[:, : self.n_free])
-        members, errors = model.members_at(values)
+        shares, ratio = model.priors.shares(coordinates[:, : self.n_free])
+        values = model.priors(shares)
+        members, errors = known or model.members_at(values)
         lines = members @ model.sums
         best = np.log((lines @ self._signal + 1e-200) / (lines**2 @ self._weights + 1e-200))
         offsets = self._spreads * free
@@ -71,13 +79,14 @@ class Likelihood:
         offsets[:, 1:] += self._trust[1:] * (best[:, 1:] - log_photons[:, None] - self._means)
         scales = self._means + offsets[:, 1:]
         members *= np.exp(log_photons[:, None] + scales @ model.scale_members)
-        ratio = 0.5 * (free**2 - (offsets / self._widths) ** 2).sum(1) + np.log(self._spreads / self._widths).sum()
+        ratio += 0.5 * (free**2 - (offsets / self._widths) ** 2).sum(1) + np.log(self._spreads / self._widths).sum()
         values |= dict(zip(model.scales, scales.T / LN10, strict=True))
-        return Prediction(values, *model.observed(members, errors, self.noise), log_photons + np.log(self.unit), ratio)
+        mean, variance = model.observed(members, errors, self.noise)
+        return Prediction(values, shares, mean, variance, log_photons + np.log(self.unit), ratio)
 
-    def __call__(self, coordinates: Array) -> Array:
+    def __call__(self, coordinates: Array, known: tuple[Array, Array] | None = None) -> Array:
         """The natural logarithm of the likelihood: ``(n,)``."""
-        _, mean, variance, _, ratio = self.predict(coordinates)
+        _, _, mean, variance, _, ratio = self.predict(coordinates, known)
         residual = self.flux - mean
         total = self._constant + ratio - 0.5 * (residual**2 / variance + np.log(variance)) @ self._measured
         if self.censored.any():

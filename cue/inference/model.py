@@ -1,6 +1,6 @@
 """What a fit compares with the data: an architecture seen through dust, with its priors and its errors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -29,11 +29,9 @@ _DUST = Range("av", (0, 10), (0, 50))
 shipped_emulator = cache(Emulator)
 
 
-def select_lines(observation: Observation, settings: Settings) -> tuple[Observation, dict[str, str]]:
-    """The lines to fit, and the reason for each that is left out."""
-    if observation.problem:
-        raise ValueError(f"{observation.name}: {observation.problem}")
-    blends = [set(resolve(line)) for line in observation.lines]
+def _widened(lines: Sequence[str], settings: Settings) -> tuple[list[str], dict[str, str]]:
+    """The lines with their unresolved neighbours, and the reason for each that is left out."""
+    blends = [set(resolve(line)) for line in lines]
     if settings.resolving_power and blends:
         waves = np.array([line.wave for line in LINES])
         gaps = np.array([np.abs(np.log(waves / waves[list(blend), None])).min(0) for blend in blends])
@@ -47,6 +45,21 @@ def select_lines(observation: Observation, settings: Settings) -> tuple[Observat
             left_out[name] = "excluded"
         elif not settings.resonant and any(LINES[line].resonant for line in blend):
             left_out[name] = "resonant"
+    return names, left_out
+
+
+def members_needed(observations: Iterable[Observation], settings: Settings) -> tuple[str, ...]:
+    """The single lines that the fits of these objects predict."""
+    choices = (_widened(lines, settings) for lines in {seen.lines for seen in observations})
+    needed = {line for names, left_out in choices for name in names if name not in left_out for line in resolve(name)}
+    return tuple(LABELS[line] for line in sorted(needed))
+
+
+def select_lines(observation: Observation, settings: Settings) -> tuple[Observation, dict[str, str]]:
+    """The lines to fit, and the reason for each that is left out."""
+    if observation.problem:
+        raise ValueError(f"{observation.name}: {observation.problem}")
+    names, left_out = _widened(observation.lines, settings)
     kept = replace(observation, lines=tuple(names)).where([name not in left_out for name in names])
     if ((kept.flux > 0) & ~kept.upper_limit).sum() < 2:
         raise ValueError(f"{observation.name}: a fit needs at least two lines with a positive flux.")
@@ -106,10 +119,10 @@ class Model:
         self.scale_members = np.array([self._scaled[name] for name in self.scales], float).reshape(-1, len(elements))
         self.priors = Priors(parameters, given, self.architecture.ordered)
 
-    def members_at(self, values: Values) -> tuple[Array, Array | None]:
+    def members_at(self, values: Values) -> tuple[Array, Array]:
         """Each member per ionizing photon, before the :attr:`scales`, and the emulator's fractional error."""
         lines = self.architecture.lines(values, self.labels)
-        errors = None
+        errors = np.zeros(lines.shape, np.float32)
         if self.settings.emulator_error:
             errors = self.emulator.weights.fractional_errors((lines / lines[:, -1:]).astype(np.float32), self.members)
         if "av" in values:
@@ -118,24 +131,22 @@ class Model:
             lines[:, self._scaled[name]] *= 10 ** values[name][:, None]
         return lines, errors
 
-    def observed(self, members: Array, errors: Array | None, noise: Array) -> tuple[Array, Array]:
+    def observed(self, members: Array, errors: Array, noise: Array) -> tuple[Array, Array]:
         """The mean and the variance of each measurement, from its members and the noise's variance."""
         mean = members @ self.sums
-        variance = noise + (self.settings.floor * mean) ** 2
-        return mean, variance if errors is None else variance + ((errors * members) @ self.sums) ** 2
+        return mean, noise + (self.settings.floor * mean) ** 2 + ((errors * members) @ self.sums) ** 2
 
     def mock(self, error: Array, rng: np.random.Generator, name: str = "mock") -> tuple[Observation, dict[str, float]]:
-        """An observation drawn from the prior and the likelihood, and its true parameters.
+        """An observation drawn from the prior and the likelihood, and its true parameters and averages.
 
         ``error`` is each line's 1-sigma noise, relative to H-beta as observed.
         """
-        values = self.priors(rng.standard_normal((1, len(self.priors.free))))
+        values = self.priors.draw(1, rng)
         members, errors = self.members_at(values)
         scales = np.array([rng.normal(prior.mean, prior.width) for prior in self.scales.values()])
         members *= 10 ** (scales @ self.scale_members) / members[0, -1]
         mean, variance = self.observed(members, errors, np.square(error))
         lines = tuple(name_of(self.members[column > 0]) for column in self.sums.T)
-        truth = {name: float(values[name][0]) for name in self.priors.free} | dict(
-            zip(self.scales, scales, strict=True)
-        )
+        truth = {name: float(value[0]) for name, value in (values | self.architecture.averages(values)).items()}
+        truth |= dict(zip(self.scales, scales, strict=True))
         return Observation(name, lines, rng.normal(mean[0], np.sqrt(variance[0])), error), truth

@@ -1,4 +1,4 @@
-"""Priors. The samplers move standard normal coordinates, and a prior maps one of them to its parameter."""
+"""Priors. The samplers move standard normal coordinates, which map to shares of the prior, and those to values."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,9 +8,12 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ..clouds import Range
-from ..parameters import Array
+from ..parameters import LN10, Array
 
 _TABLE = np.linspace(-6, 6, 2401)
+#: The width of a window with exponential weights, and its mean's distance from the heavy end, in scale lengths.
+_WIDTHS = np.geomspace(1e-9, 1e4, 600)
+_MEANS = np.where(_WIDTHS < 1e-4, _WIDTHS / 2, 1 - _WIDTHS / np.expm1(np.minimum(_WIDTHS, 500)))
 
 
 @dataclass(frozen=True)
@@ -98,13 +101,38 @@ class Priors:
             group for group in ordered if len(group) > 1 and all(n in self.free and n not in given for n in group)
         )
         self._ordered = [[names.index(name) for name in group] for group in shared]
+        slopes = {names[group[0]].removesuffix("_min") + "_slope": group for group in self._ordered}
+        self._windows = {name: (names.index(name), *group) for name, group in slopes.items() if name in self.free}
 
-    def __call__(self, coordinates: Array) -> dict[str, Array]:
-        """From standard normal coordinates ``(n, n_free)`` to the values of all the parameters."""
-        shares = ndtr(coordinates.T)
+    def shares(self, coordinates: Array) -> tuple[Array, Array]:
+        """From the samplers' coordinates ``(n, n_free)`` to shares ``(n_free, n)``, and the log of their weight.
+
+        Data measure the mean of a power law, and hardly its bounds. So the two coordinates of its bounds set the
+        mean and the width instead, which straightens the posterior. With the weight, the shares are uniform.
+        """
+        shares, log_weight = ndtr(coordinates.T), np.zeros(len(coordinates))
+        bounds = list(self.free.values())
+        for name, (slope, low, high) in self._windows.items():
+            tilt = LN10 * self.free[name](shares[slope]) * np.ptp(bounds[low](np.array([0.1, 0.9]))) / 0.8
+            mean, steep = np.clip(shares[low], 1e-6, 1 - 1e-6), np.abs(tilt) + 1e-2
+            heavy = steep * np.where(tilt > 0, 1 - mean, mean)
+            widest = np.minimum(np.interp(heavy, _MEANS, _WIDTHS), np.interp(steep - heavy, _WIDTHS - _MEANS, _WIDTHS))
+            gap = np.interp(width := widest * shares[high], _WIDTHS, _MEANS)
+            top = np.minimum(mean + np.where(tilt > 0, gap, width - gap) / steep, 1)
+            shares[low], shares[high] = np.maximum(1 - width / steep / top, 0), top**2
+            log_weight += np.log(2 * widest / steep)
+        return shares, log_weight
+
+    def draw(self, n: int, rng: np.random.Generator) -> dict[str, Array]:
+        """The values of ``n`` draws."""
+        return self(ndtr(rng.standard_normal((n, len(self.free))).T))
+
+    def __call__(self, shares: Array) -> dict[str, Array]:
+        """From shares ``(n_free, n)`` that are uniform in the prior to the values of all the parameters."""
+        shares = shares.copy()
         for group in self._ordered:  # order statistics, from the largest down
             top = 1.0
             for rank in range(len(group), 0, -1):
                 shares[group[rank - 1]] = top = top * shares[group[rank - 1]] ** (1 / rank)
         values = {name: prior(share) for (name, prior), share in zip(self.free.items(), shares, strict=True)}
-        return values | {name: np.full(len(coordinates), value) for name, value in self.fixed.items()}
+        return values | {name: np.full(shares.shape[1], value) for name, value in self.fixed.items()}

@@ -63,7 +63,8 @@ class FitResult:
 
     def percentiles(self) -> dict[str, Array]:
         """The 16th, 50th and 84th percentiles of each quantity."""
-        return {name: np.percentile(values.astype(float), PERCENTILES) for name, values in self.samples.items()}
+        draws = np.sort(list(self.samples.values())).astype(float)  # sorting first is quicker
+        return dict(zip(self.samples, np.percentile(draws, PERCENTILES, axis=1).T, strict=True))
 
     def summary(self) -> "Table":
         """A row per quantity, with ``p16``, ``p50`` and ``p84``. Look one up with ``.loc["oh_gas"]``."""

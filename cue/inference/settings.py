@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..distributions import Law
 from ..ionizing import PowerLawFit, fit_power_law
 from ..labels import resolve
+from ..laws import Law
 from ..parameters import N_SHAPE
 from ..sources import family
 from . import priors as prior_forms
@@ -55,7 +55,7 @@ class Settings:
     element_scales: bool = True
     #: An upper limit is ``censored`` (the measurement fell below it) or a measurement of ``zero``.
     limits: str = "censored"
-    #: ``smc`` or ``dynesty``.
+    #: ``smc``, ``dynesty``, or ``bank`` for a large catalogue with few lines.
     sampler: str = "smc"
     #: About how many effective samples to draw.
     samples: int = 1000
@@ -89,7 +89,7 @@ class Settings:
             "laws apply only to the model loc": self.model == "loc" or not self.laws,
             f"dust must be one of {', '.join(DUST_CURVES)}": self.dust in DUST_CURVES,
             "limits must be censored or zero": self.limits in ("censored", "zero"),
-            "sampler must be smc or dynesty": self.sampler in ("smc", "dynesty"),
+            "sampler must be smc, dynesty or bank": self.sampler in ("smc", "dynesty", "bank"),
             "floor must be a fraction, from 0 to 1": 0 <= self.floor <= 1,
             "resolving_power must be at least 10": self.resolving_power is None or self.resolving_power >= 10,
             f"samples must lie between 50 and {MAX_SAMPLES}": 50 <= self.samples <= MAX_SAMPLES,

@@ -18,10 +18,12 @@ LogLikelihood = Callable[[Array], Array]
 _COMPONENTS, _FREEDOM = 8, 12
 _KEPT_SHARE = 0.5  # of the particles that stay effective from one temperature to the next
 _SWEEPS, _MAX_ROUNDS, _MAX_STAGES = 4, 10, 200  # a round is a fit of the mixtures and so many sweeps
-_MEMORY = 0.25  # particles move until their correlation with where they started falls to this
+_MEMORY = 0.35  # particles move until their correlation with where they started falls to this
 _MAX_COLLECTED = 24  # rounds at the posterior itself
 _SHRINK, _EVEN = 5, 0.02  # pull each component toward the common shape, and toward an equal weight
 _ACCEPTANCE = 0.2
+_LEAPS = 0.25  # the share of the moves that are fresh draws, which carry particles between modes
+_NOISE = 6  # times the scatter of the log of a variance, within which it is drawn toward the prior's
 _GENERATIONS = 5  # particles with one ancestor this far back count as relatives
 
 
@@ -34,6 +36,28 @@ class Posterior(NamedTuple):
     log_evidence_error: float
     effective_samples: float
     calls: int
+
+
+class Start(NamedTuple):
+    """Weighted points that follow the prior times a power of the likelihood."""
+
+    points: Array
+    logs: Array
+    weights: Array
+    power: float
+    #: Of the likelihood to that power.
+    log_evidence: float
+    variance: float
+
+
+def particles(samples: int, effort: int = 1) -> int:
+    """How many particles give so many effective samples, times ``effort`` for a hard posterior."""
+    return min(effort * max(3 * samples // 2, 400), 20000)
+
+
+def resample(weights: Array, n: int, rng: np.random.Generator) -> Array:
+    """Draw ``n`` indices systematically, which keeps relatives side by side."""
+    return np.searchsorted(weights.cumsum()[:-1] / weights.sum(), (np.arange(n) + rng.random()) / n)
 
 
 class _Mixture:
@@ -51,9 +75,12 @@ class _Mixture:
         gaps = points - self.means
         scatter = ((gaps * belongs[..., None]).swapaxes(1, 2) @ gaps).astype(float)
         shrunk = (scatter + _SHRINK * scatter.sum(0) / counts.sum()) / (counts + _SHRINK)[:, None, None]
-        roots = np.linalg.cholesky(shrunk * (1 + 1e-5 * np.eye(self.ndim)) + 1e-12 * np.eye(self.ndim), upper=True)
-        self.roots, self.whiten = roots.astype(np.float32), np.linalg.inv(roots).astype(np.float32)
-        self.levels = (np.log(counts + len(points) * _EVEN) - np.log(np.diagonal(self.roots, 0, 1, 2)).sum(1))[:, None]
+        variances, axes = np.linalg.eigh(shrunk * (1 + 1e-5 * np.eye(self.ndim)) + 1e-12 * np.eye(self.ndim))
+        logs, noise = np.log(variances), _NOISE * np.sqrt(self.ndim / (counts + _SHRINK))[:, None]
+        widths = np.exp(0.5 * logs * (1 - np.exp(-((logs / noise) ** 2))))[:, None]
+        self.roots, self.whiten = (axes * widths).swapaxes(1, 2).astype(np.float32), (axes / widths).astype(np.float32)
+        self.shares = counts + len(points) * _EVEN
+        self.levels = np.log(self.shares)[:, None] - np.log(widths).sum(2)
 
     def follow(self, points: Array, rng: np.random.Generator) -> None:
         belongs = self._measure(points)[2]
@@ -74,31 +101,30 @@ class _Mixture:
         total = density.sum(0)
         return white, radii, density / total, peak + np.log(total)
 
-    def propose(self, points: Array, size: float, rng: np.random.Generator) -> tuple[Array, Array]:
-        """New points, and the logarithm of the Hastings ratio."""
+    def propose(self, points: Array, size: float, leaps: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """New points, and the logarithm of the Hastings ratio. Those marked in ``leaps`` are drawn afresh."""
         n = len(points)
         white, radii, belongs, before = self._measure(points)
+        belongs[:, leaps] = self.shares[:, None] / self.shares.sum()
         own = (belongs.cumsum(0)[:-1] < rng.random(n)).sum(0), np.arange(n)
-        spread = np.sqrt((_FREEDOM + radii[own]) / rng.chisquare(_FREEDOM + self.ndim, n))[:, None]
-        step = np.minimum(size * np.exp(0.5 * rng.standard_normal((n, 1))), 1)
+        spread = np.sqrt((_FREEDOM + radii[own] * ~leaps) / rng.chisquare(_FREEDOM + self.ndim * ~leaps))[:, None]
+        step = np.minimum(size * np.exp(0.5 * rng.standard_normal(n)) + leaps, 1)[:, None]
         moved = np.sqrt(1 - step**2) * white[own] + step * spread * rng.standard_normal(points.shape)
         proposed = (moved.astype(np.float32) @ self.roots)[own] + self.means[own[0], 0].astype(float)
         return proposed, before - self._measure(proposed)[3]
 
 
 class _Population:
-    def __init__(self, log_likelihood: LogLikelihood, points: Array, rng: np.random.Generator) -> None:
-        self.log_likelihood, self.rng = log_likelihood, rng
-        self.points, self.logs = points, log_likelihood(points)
+    def __init__(self, log_likelihood: LogLikelihood, points: Array, logs: Array, rng: np.random.Generator) -> None:
+        self.log_likelihood, self.points, self.logs, self.rng = log_likelihood, points, logs, rng
         self.calls, self.size = len(points), 0.5
         self.halves = slice(0, len(points) // 2), slice(len(points) // 2, None)
-        self.mixtures = [_Mixture(points[other]) for other in self.halves[::-1]]
+        self.mixtures = [_Mixture(rng.permutation(points[other])) for other in self.halves[::-1]]
         self.past: deque[Array] = deque(maxlen=2)
 
     def resample(self, weights: Array) -> Array:
-        """Systematically, which keeps relatives side by side, and so in one half. Returns the parents."""
-        n = len(weights)
-        parents = np.searchsorted(weights.cumsum()[:-1] / weights.sum(), (np.arange(n) + self.rng.random()) / n)
+        """Relatives stay in one half. Returns the parents."""
+        parents = resample(weights, len(weights), self.rng)
         self.points, self.logs = self.points[parents], self.logs[parents]
         self.past.clear()
         return parents
@@ -110,8 +136,9 @@ class _Population:
         for mixture, other in zip(self.mixtures, self.halves[::-1], strict=True):
             mixture.follow(np.vstack([points[other] for points in self.past]), rng)
         for _ in range(_SWEEPS):
+            leaps = rng.random(n) < _LEAPS
             moves = [
-                mixture.propose(self.points[half], self.size, rng)
+                mixture.propose(self.points[half], self.size, leaps[half], rng)
                 for mixture, half in zip(self.mixtures, self.halves, strict=True)
             ]
             proposed, ratio = map(np.concatenate, zip(*moves, strict=True))
@@ -120,7 +147,7 @@ class _Population:
             accepted = -rng.standard_exponential(n) < ratio
             self.points = np.where(accepted[:, None], proposed, self.points)
             self.logs = np.where(accepted, logs, self.logs)
-            self.size = min(2.0, self.size * np.exp(accepted.mean() - _ACCEPTANCE))
+            self.size = min(2.0, self.size * np.exp(accepted[~leaps].mean() - _ACCEPTANCE))
             self.calls += n
 
     def decorrelate(self, power: float) -> None:
@@ -150,13 +177,29 @@ def _effective(draws: Array, families: Array) -> float:
     return float(min(len(families) ** 2 / ((sums**2).sum(0).mean() + 1e-300), len(sums) * len(draws) * 4))
 
 
-def sample(log_likelihood: LogLikelihood, ndim: int, samples: int, rng: np.random.Generator) -> Posterior:
+def sample(
+    log_likelihood: LogLikelihood,
+    ndim: int,
+    samples: int,
+    rng: np.random.Generator,
+    start: Start | None = None,
+    effort: int = 1,
+) -> Posterior:
     """Draw at least ``samples`` effective samples, unless the posterior is too hard, and estimate the evidence."""
-    n = min(max(3 * samples // 2, 400), 20000)
-    population = _Population(log_likelihood, rng.standard_normal((n, ndim)), rng)
+    n = particles(samples, effort)
     parents: deque[Array] = deque(maxlen=_GENERATIONS)
-    remaining, log_evidence, variance = 1.0, 0.0, 0.0
+    if start is None:
+        points = rng.standard_normal((n, ndim))
+        population = _Population(log_likelihood, points, log_likelihood(points), rng)
+        remaining, log_evidence, variance = 1.0, 0.0, 0.0
+    else:
+        parents.append(resample(start.weights, n, rng))
+        population = _Population(log_likelihood, start.points[parents[0]], start.logs[parents[0]], rng)
+        remaining, log_evidence, variance = 1 - start.power, start.log_evidence, start.variance
+        population.move(start.power)
     for _ in range(_MAX_STAGES):
+        if remaining == 0:
+            break
         step, peak = _next_step(population.logs, remaining), population.logs.max()
         weights = np.exp(step * (population.logs - peak))
         log_evidence += step * peak + np.log(weights.mean())
@@ -165,8 +208,6 @@ def sample(log_likelihood: LogLikelihood, ndim: int, samples: int, rng: np.rando
         parents.append(population.resample(weights))
         remaining -= step
         population.decorrelate(1 - remaining)
-        if remaining == 0:
-            break
 
     ancestors = np.arange(n)
     for generation in reversed(parents):

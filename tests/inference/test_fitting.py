@@ -124,7 +124,7 @@ def test_priors_of_every_form():
         "av": 1,
     }
     model = Model(["Hbeta"], cue.Settings(source=(wave, wave**1.5), priors=priors))
-    values = model.priors(np.random.default_rng(0).standard_normal((4000, len(model.priors.free))))
+    values = model.priors.draw(4000, np.random.default_rng(0))
     drawn = values | model.architecture.averages(values)
     assert drawn["gas_logn"].mean() == pytest.approx(stats.truncnorm(-9, 0.2, 4.9, 0.5).mean(), abs=0.02)
     assert (drawn["gas_logu"].min(), drawn["gas_logu"].max()) == pytest.approx((-3, -2), abs=0.01)
