@@ -22,7 +22,7 @@ _POINTS_PER_SAMPLE, _MAX_NUMBERS = 4096, 2**23  # the second bounds the points t
 _CANDIDATES_PER_SAMPLE = 32
 _TAIL = 10  # a point's chance to be a candidate falls as this power of its chi-squared
 _POWERS = np.geomspace(1, 1e-4, 42)
-_EFFORTS = (1, 3, 9, 27)
+_EFFORTS = (1, 3, 6, 18, 50)
 _BLOCK = 4096
 
 
@@ -100,6 +100,7 @@ def sample(likelihood: Likelihood, lines: tuple[str, ...], rng: np.random.Genera
         if posterior.effective_samples >= samples:
             break
         starts = (start for start in map(start_at, _POWERS) if start.variance * smc.particles(samples, effort) < 2)
-        posterior = smc.sample(likelihood, likelihood.ndim, samples, rng, next(starts, None), effort)
+        start = next(starts, None) if effort in _EFFORTS[:2] else None  # a fluke of the bank would only recur
+        posterior = smc.sample(likelihood, likelihood.ndim, samples, rng, start, effort)
         calls += posterior.calls
     return posterior._replace(calls=calls)

@@ -22,7 +22,9 @@ _MEMORY = 0.35  # particles move until their correlation with where they started
 _MAX_COLLECTED = 24  # rounds at the posterior itself
 _SHRINK, _EVEN = 5, 0.02  # pull each component toward the common shape, and toward an equal weight
 _ACCEPTANCE = 0.2
-_LEAPS = 0.25  # the share of the moves that are fresh draws, which carry particles between modes
+#: Most steps have the adapted size. Fresh draws carry particles between modes, and short steps free those that the
+#: mixture has missed. The shares are cumulative.
+_KINDS, _SHARES_OF_KINDS = np.array([1, np.inf, 0.15]), np.array([0.7, 0.9])
 _NOISE = 6  # times the scatter of the log of a variance, within which it is drawn toward the prior's
 _GENERATIONS = 5  # particles with one ancestor this far back count as relatives
 
@@ -101,14 +103,13 @@ class _Mixture:
         total = density.sum(0)
         return white, radii, density / total, peak + np.log(total)
 
-    def propose(self, points: Array, size: float, leaps: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-        """New points, and the logarithm of the Hastings ratio. Those marked in ``leaps`` are drawn afresh."""
-        n = len(points)
+    def propose(self, points: Array, sizes: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """New points, and the logarithm of the Hastings ratio. A step of infinite size is a fresh draw."""
+        n, leaps, step = len(points), np.isinf(sizes), np.minimum(sizes, 1)[:, None]
         white, radii, belongs, before = self._measure(points)
         belongs[:, leaps] = self.shares[:, None] / self.shares.sum()
         own = (belongs.cumsum(0)[:-1] < rng.random(n)).sum(0), np.arange(n)
         spread = np.sqrt((_FREEDOM + radii[own] * ~leaps) / rng.chisquare(_FREEDOM + self.ndim * ~leaps))[:, None]
-        step = np.minimum(size * np.exp(0.5 * rng.standard_normal(n)) + leaps, 1)[:, None]
         moved = np.sqrt(1 - step**2) * white[own] + step * spread * rng.standard_normal(points.shape)
         proposed = (moved.astype(np.float32) @ self.roots)[own] + self.means[own[0], 0].astype(float)
         return proposed, before - self._measure(proposed)[3]
@@ -136,9 +137,10 @@ class _Population:
         for mixture, other in zip(self.mixtures, self.halves[::-1], strict=True):
             mixture.follow(np.vstack([points[other] for points in self.past]), rng)
         for _ in range(_SWEEPS):
-            leaps = rng.random(n) < _LEAPS
+            kinds = _KINDS[np.searchsorted(_SHARES_OF_KINDS, rng.random(n))]
+            sizes = kinds * self.size * np.exp(0.5 * rng.standard_normal(n))
             moves = [
-                mixture.propose(self.points[half], self.size, leaps[half], rng)
+                mixture.propose(self.points[half], sizes[half], rng)
                 for mixture, half in zip(self.mixtures, self.halves, strict=True)
             ]
             proposed, ratio = map(np.concatenate, zip(*moves, strict=True))
@@ -147,7 +149,7 @@ class _Population:
             accepted = -rng.standard_exponential(n) < ratio
             self.points = np.where(accepted[:, None], proposed, self.points)
             self.logs = np.where(accepted, logs, self.logs)
-            self.size = min(2.0, self.size * np.exp(accepted[~leaps].mean() - _ACCEPTANCE))
+            self.size = min(2.0, self.size * np.exp(accepted[kinds == 1].mean() - _ACCEPTANCE))
             self.calls += n
 
     def decorrelate(self, power: float) -> None:
