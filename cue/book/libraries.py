@@ -23,6 +23,11 @@ def binned(wave: Array, lnu: Array) -> Array:
     return np.diff(at_walls) / np.diff(np.log(WALLS)) / at_walls[:, -1:]
 
 
+def mean_flux(wave: Array, lnu: Array) -> Array:
+    """``(n_bins,)``: one spectrum's mean in each bin."""
+    return np.diff(np.interp(WALLS, wave, cumulative_trapezoid(lnu, wave, initial=0))) / np.diff(WALLS)
+
+
 def survey(work: Path, max_log_age: float, min_r_ionizing: float) -> dict[str, Any]:
     """For each library: its envelope, and the number of spectra, the share in range and both fits' worst miss."""
     found: dict[str, Any] = {}

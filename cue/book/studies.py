@@ -25,7 +25,7 @@ def test_runs(split: str = "test") -> Runs:
     return archive.read(RUNS, "paper")[1].usable(split)
 
 
-def _training_runs() -> tuple[Runs, Runs]:
+def training_runs() -> tuple[Runs, Runs]:
     """As many fast runs and pairs as the shipped weights learnt from."""
     counts = Emulator().weights.provenance
     fast, paper = (archive.read(RUNS, deck)[1].usable("train") for deck in ("fast", "paper"))
@@ -36,7 +36,7 @@ def baseline(work: Path, epochs: int, seed: int) -> dict[str, Any]:
     """For the test runs: what PCA alone gives back, and what the paper's architecture predicts."""
     from ..training.baseline import Compression, predict_with_baseline
 
-    (fast, paper), tests = _training_runs(), test_runs()
+    (fast, paper), tests = training_runs(), test_runs()
     compression = Compression(Runs.join([paper[~is_validation(paper.row)], fast[~is_validation(fast.row)]]))
     cases = {
         "PCA": compression.expand(compression.compress(tests)),
@@ -59,7 +59,7 @@ def experiments(work: Path, shares: Sequence[float], steps: int, seed: int) -> d
     """See :func:`cue.training.experiments.run_experiments`."""
     from ..training.experiments import run_experiments
 
-    return run_experiments(_training_runs()[0], shares, steps, seed)
+    return run_experiments(training_runs()[0], shares, steps, seed)
 
 
 def stellar_clouds(source: str, value: float, gas_logz: ArrayLike, gas_logu: ArrayLike) -> Array:

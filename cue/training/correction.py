@@ -3,9 +3,12 @@
 import numpy as np
 from scipy.optimize import minimize
 
+from ..features import physical_features
 from ..lines import LINES
-from ..parameters import Array
-from ..weights import CONTINUUM_OUTPUTS, TE_OUTPUTS
+from ..parameters import Array, log_qion
+from ..weights import CONTINUUM_OUTPUTS, LINE_OUTPUTS, TE_OUTPUTS
+from .archive import Runs
+from .targets import Targets
 
 _COMPONENTS = 12
 _START_RELEVANCE, _START_NOISE, _PRIOR_WIDTH = -5.0, -6.0, 2.0  # natural logarithms
@@ -78,3 +81,12 @@ class Correction:
         for group, process in zip(self.groups, self.processes, strict=True):
             paper[:, group] += process(inputs)
         return paper
+
+
+def corrected_lines(runs: Runs, fast: Runs, paper: Runs) -> Array:
+    """``(n, n_lines)``: what the paper deck would give for fast runs, in erg/s, by the pairs among the others."""
+    (paper, twins), features = paper.with_twins(fast), physical_features()
+    targets = Targets.for_runs(twins, paper)
+    correction = Correction(features(paper.theta), targets.of(twins), targets.of(paper))
+    logs = correction(features(runs.theta), targets.of(runs)) + runs.theta @ targets.trend
+    return 10 ** (logs[:, LINE_OUTPUTS] + log_qion(runs.theta)[:, None])
