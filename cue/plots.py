@@ -32,6 +32,8 @@ SYMBOLS = dict(zip(NAMES, _SYMBOLS, strict=True)) | {
     "av": "$A_V$", "log_age": "log age/yr", "oh_gas": "12 + log O/H", "log_no_gas": "log N/O",
     "mean_logu": r"$\log\langle U\rangle$", "log_qion": r"$\log Q({\rm H})$",
     "log_scale_ne": "[Ne/O]", "log_scale_s": "[S/O]", "log_scale_ar": "[Ar/O]",
+    "log_q_heii": r"$\log Q_{\rm He\,II}$", "log_q_oii": r"$\log Q_{\rm O\,II}$",
+    "log_q_hei": r"$\log Q_{\rm He\,I}$", "log_q_hi": r"$\log Q_{\rm H\,I}$",
 }  # fmt: skip
 
 

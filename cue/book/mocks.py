@@ -29,6 +29,7 @@ QUANTITIES = (*NAMES, "mean_logu", "log_qion", *RATES)
 CASES = {"S/N 1": (1, False), "S/N 10": (10, False), "S/N 100": (100, False), "S/N 100 + emulator": (100, True)}
 _FAINTEST = 1e-4  # of H-beta; a fainter line has the noise that it would have at this level
 _TIE = 0.05  # dex
+_MISSED = 0.0027  # the p-value of three sigma
 
 
 @cache
@@ -68,10 +69,9 @@ def recover(work: Path, source: str, mocks: int, samples: int, seed: int) -> dic
         catalogue = [observe(true, snr, np.random.default_rng([seed, snr, row])) for row, true in enumerate(lines)]
         options = {"preset": "paper", "emulator_error": emulator_error, "samples": samples, "seed": seed}
         fits = validation.fit_each(catalogue, work / f"{snr}-{emulator_error}", **options)[0]
-        rows = [(_percentiles(fit), fit.ppp, fit.effective_samples) for fit in fits]
-        percentiles, found[f"{case}, ppp"], found[f"{case}, effective"] = (
-            np.array(part, np.float32) for part in zip(*rows, strict=True)
-        )
+        rows = [(_percentiles(fit), fit.ppp, fit.line_ppp < _MISSED) for fit in fits]
+        percentiles, found[f"{case}, ppp"], missed = (np.array(part, np.float32) for part in zip(*rows, strict=True))
+        found[f"{case}, missed"] = missed.mean(0)
         found[case], found[f"{case}, tied"] = np.moveaxis(percentiles, 1, 0)
     return found
 
