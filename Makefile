@@ -33,7 +33,7 @@ lab: $(READY)
 clean:
 	rm -rf _build book/chapters
 
-book/chapters/%.ipynb: notebooks/%.py $(PACKAGE) $(wildcard data/runs/*.npz data/results/*.npz) $(READY) $(if $(filter 1,$(RERUN)),always)
+book/chapters/%.ipynb: notebooks/%.py $(PACKAGE) $(wildcard data/runs/*.npz data/runs/*/*.npz data/results/*.npz) $(READY) $(if $(filter 1,$(RERUN)),always)
 	$(BIN)/python -m cue.book.build $< $@ $(if $(filter 1,$(RERUN)),--rerun)
 
 $(READY): pyproject.toml

@@ -12,14 +12,14 @@
 # *Li et al. (2024), section 3.3 and Figs 2 and 3.* The emulator never sees a real spectrum, only its seven numbers. How
 # much does the nebula notice?
 #
-# No network is involved here. We run Cloudy twice, with one deck (the fast one): on a stellar population's spectrum, and
-# on its power-law fit. The gas has the stars' metallicity, $\log U = -2.5$ and $n_{\rm H} = 100$ cm$^{-3}$. The
-# populations are under 25 Myr old, and pass the paper's cut, $R_{\rm ionizing} > -1.5$. BPASS is as published;
-# **MIST and Padova were synthesized for this project**, and are not the paper's FSPS spectra.
+# No network is involved here. We run Cloudy twice, with one deck (the fast one): on a stellar population's spectrum,
+# and on its power-law fit. The gas has the stars' metallicity, $\log U = -2.5$ and $n_{\rm H} = 100$ cm$^{-3}$. The
+# populations are under 25 Myr old, and pass the paper's cut, $R_{\rm ionizing} > -1.5$. BPASS is as published; **MIST
+# and Padova were synthesized for this project**, and are not the paper's FSPS spectra.
 #
-# The paper plots a "$\chi^2$ fractional error" that it does not define. With $\delta$ = fit / true − 1, we take it to be
-# the mean of $\delta^2$, and show the plain mean of $|\delta|$ beside it. The means are over the continuum from 1000 Å to
-# 1 mm, and over those of the paper's 128 lines that are above 0.0001 of Hβ.
+# The paper plots a "$\chi^2$ fractional error" that it does not define. With $\delta$ = fit / true − 1, we take it to
+# be the mean of $\delta^2$, and show the plain mean of $|\delta|$ beside it. The means are over the continuum from 1000
+# Å to 1 mm, and over those of the paper's 128 lines that are above 0.0001 of Hβ.
 
 # %% tags=["parameters"]
 rerun = False
@@ -44,16 +44,16 @@ stars = {name: values[pairs.rows] for name, values in stars.items()}
 figures.approximation_errors(pairs, stars, "log age (yr)")
 
 libraries = {name: stars["library"] == name for name in ("mist", "padova", "bpass")} | {"all": pairs.rows >= 0}
-errors = [measure(part) for part in (pairs.continuum, pairs.lines) for measure in (chi_squared, plain)]
-rows = {name: [str(chosen.sum()), *np.median(np.array(errors)[:, chosen], axis=1)] for name, chosen in libraries.items()}
+errors = np.array([measure(part) for part in (pairs.continuum, pairs.lines) for measure in (chi_squared, plain)])
+rows = {name: [str(chosen.sum()), *np.median(errors[:, chosen], axis=1)] for name, chosen in libraries.items()}
 quote(".2f", ssp_continuum=rows["all"][2], ssp_lines=rows["all"][4])
 quote(".3f", ssp_continuum_chi=rows["all"][1], ssp_lines_chi=rows["all"][3])
 judge("verdict_fig_2", rows["all"][2] < 0.1 and rows["all"][4] < 10, "the continuum is under 0.1% only as a χ²")
 table(rows, ["pairs", "continuum, χ² (%)", "continuum, plain (%)", "lines, χ² (%)", "lines, plain (%)"], digits=3)
 
 # %% [markdown]
-# The table gives medians over the pairs. The paper finds under 0.1% for the continuum and up to about 10% for the lines.
-# Our plain errors are {glue:text}`ssp_continuum`% and {glue:text}`ssp_lines`%, and as mean squares
+# The table gives medians over the pairs. The paper finds under 0.1% for the continuum and up to about 10% for the
+# lines. Our plain errors are {glue:text}`ssp_continuum`% and {glue:text}`ssp_lines`%, and as mean squares
 # {glue:text}`ssp_continuum_chi`% and {glue:text}`ssp_lines_chi`%.
 #
 # ## Is the ultraviolet to blame? (Fig. 3)
@@ -65,7 +65,8 @@ table(rows, ["pairs", "continuum, χ² (%)", "continuum, plain (%)", "lines, χ�
 # %%
 error = plain(pairs.lines)
 fig, axes = plt.subplots(1, 3, sharey=True, figsize=(7.5, 3.2))
-labels = {"r_ionizing": r"$R_{\rm ionizing}$", "uv_slope": "UV slope, fit − true", "uv_photons": "log UV photons, fit / true"}
+labels = {"r_ionizing": r"$R_{\rm ionizing}$", "uv_slope": "UV slope, fit − true"}
+labels["uv_photons"] = "log UV photons, fit / true"
 for ax, (key, label) in zip(axes, labels.items(), strict=True):
     for marker, (name, chosen) in zip("os^", libraries.items(), strict=False):
         ax.semilogy(stars[key][chosen], error[chosen], marker, ms=3, label=name)
@@ -76,8 +77,8 @@ quote("+.2f", rank_uv=spearmanr(np.abs(stars["uv_photons"]), error)[0], rank_r=s
 
 # %% [markdown]
 # The error's rank correlation is {glue:text}`rank_uv` with the size of the miss in ultraviolet photons, and
-# {glue:text}`rank_r` with $R_{\rm ionizing}$. A correlation is no proof, so we made a third run for every fourth pair: the
-# power law below 912 Å, and the true spectrum beyond. What that removes is the ultraviolet's doing.
+# {glue:text}`rank_r` with $R_{\rm ionizing}$. A correlation is no proof, so we made a third run for every fourth pair:
+# the power law below 912 Å, and the true spectrum beyond. What that removes is the ultraviolet's doing.
 
 # %%
 mended = approximation.pairs("ssp", n_pairs, "uv")

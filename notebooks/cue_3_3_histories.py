@@ -9,7 +9,8 @@
 # %% [markdown]
 # # What the power law costs: star-formation histories
 #
-# *Li et al. (2024), section 3.3 and Figs 4 and 5.* A galaxy holds stars of all ages. Is the power law still good enough?
+# *Li et al. (2024), section 3.3 and Figs 4 and 5.* A galaxy holds stars of all ages. Is the power law still good
+# enough?
 #
 # Its youngest stars give nearly all the ionizing photons, and their spectra are the smoothest, which helps. Its older
 # stars add ultraviolet light that the power law knows nothing of, which does not.
@@ -37,10 +38,12 @@ from cue.plots import line_title
 use_style()
 pairs = approximation.pairs("csp", n_pairs)
 stars = stored("histories", approximation.sources, rerun, split="csp", count=n_pairs)
-figures.approximation_errors(pairs, {name: values[pairs.rows] for name, values in stars.items()}, "log age at 900 Å (yr)")
+stars = {name: values[pairs.rows] for name, values in stars.items()}
+figures.approximation_errors(pairs, stars, "log age at 900 Å (yr)")
 
 quote(".2f", csp_continuum=np.median(plain(pairs.continuum)), csp_lines=np.median(plain(pairs.lines)))
-quote(".3f", csp_continuum_chi=np.median(chi_squared(pairs.continuum)), csp_lines_chi=np.median(chi_squared(pairs.lines)))
+quote(".3f", csp_continuum_chi=np.median(chi_squared(pairs.continuum)))
+quote(".3f", csp_lines_chi=np.median(chi_squared(pairs.lines)))
 quote("d", csp_pairs=len(pairs.rows))
 agrees = np.median(plain(pairs.continuum)) < 0.1 and np.median(plain(pairs.lines)) < 10
 judge("verdict_fig_4", agrees, "the continuum is under 0.1% only as a χ²")
@@ -71,7 +74,8 @@ table(rows, ["strong in so many pairs", "and off by over 5%"])
 
 # %% [markdown]
 # {glue:text}`strong_off`% of the strong lines are off by more than 5%, against the paper's 6.7%. The table names those
-# that do so most often. The fitter's default allowance of 5% for the model's own error is of the right size for the rest.
+# that do so most often. The fitter's default allowance of 5% for the model's own error is of the right size for the
+# rest.
 #
 # ## Try this
 #

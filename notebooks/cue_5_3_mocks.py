@@ -9,13 +9,13 @@
 # %% [markdown]
 # # Can a fit recover the truth?
 #
-# *Li et al. (2024), section 5.3, Appendix A, and Figs 10, 11, A1 and A2.* Given the lines of a known nebula, does the fit
-# find it?
+# *Li et al. (2024), section 5.3, Appendix A, and Figs 10, 11, A1 and A2.* Given the lines of a known nebula, does the
+# fit find it?
 #
-# A test on the emulator's own predictions would prove little. So each truth here is **Cloudy, run on a real spectrum** in
-# random gas, and corrected from the fast deck to the paper's as in training. The power law's errors and the network's are
-# then both in the test. The sources are single bursts (BPASS as published, and MIST and Padova as synthesized for this
-# project), post-AGB stars, and power laws for AGN.
+# A test on the emulator's own predictions would prove little. So each truth here is **Cloudy, run on a real spectrum**
+# in random gas, and corrected from the fast deck to the paper's as in training. The power law's errors and the
+# network's are then both in the test. The sources are single bursts (BPASS as published, and MIST and Padova as
+# synthesized for this project), post-AGB stars, and power laws for AGN.
 #
 # We observe the paper's lines from 1250 to 12000 Å. Each has the signal-to-noise ratio that it has in
 # [our stand-in galaxy](cue_5_fisher.ipynb), scaled to that of Hα. That is generous: even the weakest line gets 6% of
@@ -28,7 +28,6 @@ n_mocks = 200  # tiny: 2
 samples = 200  # tiny: 50
 
 # %%
-import matplotlib.pyplot as plt
 import numpy as np
 
 import cue
@@ -36,7 +35,7 @@ from cue.book import figures, mocks
 from cue.book.pages import judge, quote, table, use_style
 from cue.book.stored import stored
 from cue.parameters import NAMES
-from cue.plots import SYMBOLS, line_title
+from cue.plots import line_title
 
 use_style()
 TITLES = {"ssp": "stars", "post_agb": "post-AGB", "agn": "AGN"}
@@ -45,8 +44,8 @@ found = {source: stored(f"mocks_{source}", mocks.recover, rerun, source=source, 
 quote("d", n_mocks_each=min(len(each["truth"]) for each in found.values()), n_mock_lines=len(mocks.MOCK_LINES))
 
 # %% [markdown]
-# There are {glue:text}`n_mocks_each` mocks of each source, with {glue:text}`n_mock_lines` lines. `n_mocks = 1000` gives the
-# paper's size, and runs Cloudy for those that are missing.
+# There are {glue:text}`n_mocks_each` mocks of each source, with {glue:text}`n_mock_lines` lines. `n_mocks = 1000` gives
+# the paper's size, and runs Cloudy for those that are missing.
 #
 # ## One mock (Fig. 10)
 #
@@ -93,13 +92,14 @@ figures.recoveries(found["agn"], (*GAS, mocks.RATES[0]), "AGN");
 # %% [markdown]
 # ## In numbers
 #
-# A cell is the bias ± the scatter in dex (the median offset, and half its 68% range), then the percentage of 68% intervals
-# that hold the truth.
+# A cell is the bias ± the scatter in dex (the median offset, and half its 68% range), then the percentage of 68%
+# intervals that hold the truth.
 
 # %%
 def scored(names):
+    form = "{:+.2f} ± {:.2f} ({:.0f})"
     rows = {
-        f"{title}, {case}": ["{:+.2f} ± {:.2f} ({:.0f})".format(*cell) for cell in mocks.scores(found[key], case, names).T]
+        f"{title}, {case}": [form.format(*cell) for cell in mocks.scores(found[key], case, names).T]
         for key, title in TITLES.items()
         for case in mocks.CASES
     }
@@ -117,7 +117,8 @@ def close(source, case):
 
 
 stars, others = close("ssp", "S/N 10"), min(close(source, "S/N 10").min() for source in ("post_agb", "agn"))
-quote(".0f", gas_least=stars.min(), gas_most=stars.max(), gas_others=others, gas_tied=close("ssp", "S/N 10, tied").min())
+quote(".0f", gas_least=stars.min(), gas_most=stars.max(), gas_others=others)
+quote(".0f", gas_tied=close("ssp", "S/N 10, tied").min())
 quote(gas_worst=GAS[stars.argmin()])
 judge("verdict_fig_11_gas", stars.min() > 68, "fewer of them")
 judge("verdict_appendix", others > 68, "fewer of them")
@@ -134,19 +135,19 @@ for case, name in (("S/N 10", "10"), ("S/N 100", "100"), ("S/N 100 + emulator", 
 # %% [markdown]
 # **The gas.** For stars at S/N 10, each gas parameter is within 0.2 dex in {glue:text}`gas_least` to
 # {glue:text}`gas_most`% of the mocks, with {glue:text}`gas_worst` the worst. For the other sources it is at least
-# {glue:text}`gas_others`%. The paper's fits have one advantage: they know that the luminosity is that of one model cloud,
-# which fixes $U n_{\rm H}$. Ours leave it free, as for a galaxy. Keeping only our draws that obey that tie raises the
-# lowest share to {glue:text}`gas_tied`%.
+# {glue:text}`gas_others`%. The paper's fits have one advantage: they know that the luminosity is that of one model
+# cloud, which fixes $U n_{\rm H}$. Ours leave it free, as for a galaxy. Keeping only our draws that obey that tie
+# raises the lowest share to {glue:text}`gas_tied`%.
 #
-# **The source.** At S/N 10 the three redder photon rates scatter by at most {glue:text}`rate_scatter` dex, and the slopes
-# by up to {glue:text}`slope_scatter`. Stars emit too few He II photons to count, and at S/N 100 the fit has too few for
-# {glue:text}`heii_low`% of them; the paper finds 60%.
+# **The source.** At S/N 10 the three redder photon rates scatter by at most {glue:text}`rate_scatter` dex, and the
+# slopes by up to {glue:text}`slope_scatter`. Stars emit too few He II photons to count, and at S/N 100 the fit has too
+# few for {glue:text}`heii_low`% of them; the paper finds 60%.
 #
-# **The intervals.** For the gas around stars they cover {glue:text}`cover_10`% at S/N 10, but only {glue:text}`cover_100`%
-# at S/N 100, where the model's errors are larger than the noise. The emulator's error brings that to
-# {glue:text}`cover_emulator`%. For AGN, whose spectra are power laws, it brings {glue:text}`cover_agn_100`% to
-# {glue:text}`cover_agn_emulator`%. The difference is [the power law's cost](cue_3_3_bursts.ipynb). These are the lines that
-# the stars' fits most often miss by 3σ, at S/N 10:
+# **The intervals.** For the gas around stars they cover {glue:text}`cover_10`% at S/N 10, but only
+# {glue:text}`cover_100`% at S/N 100, where the model's errors are larger than the noise. The emulator's error brings
+# that to {glue:text}`cover_emulator`%. For AGN, whose spectra are power laws, it brings {glue:text}`cover_agn_100`% to
+# {glue:text}`cover_agn_emulator`%. The difference is [the power law's cost](cue_3_3_bursts.ipynb). These are the lines
+# that the stars' fits most often miss by 3σ, at S/N 10:
 
 # %%
 missed = 100 * found["ssp"]["S/N 10, missed"]
@@ -159,5 +160,5 @@ table({"mocks (%)": missed[worst]}, [line_title(mocks.MOCK_LINES[line]) for line
 #
 # ## Try this
 #
-# Refit the first mock at S/N 100 with `preset="paper"`, and then with the defaults and `dereddened=True`. Which posterior
-# would you publish?
+# Refit the first mock at S/N 100 with `preset="paper"`, and then with the defaults and `dereddened=True`. Which
+# posterior would you publish?

@@ -12,11 +12,11 @@
 # *Li et al. (2024), section 6.1 and Fig. 12.* No telescope sees a galaxy's ionizing light. Can its lines tell two
 # stellar models apart?
 #
-# A companion can strip a star of its envelope, and lay bare a hot core long after the single massive stars have died. So
-# binary populations (BPASS) emit more ionizing photons than single ones (Padova), and harder ones. We give both the same
-# history, ten solar masses a year at Z = 0.002, and run Cloudy's paper deck on each. This Padova spectrum is real FSPS
-# output. **The two IMFs differ**: BPASS reaches 300 $M_\odot$, and Padova has Chabrier's. So not all of the difference
-# is due to binaries.
+# A companion can strip a star of its envelope, and lay bare a hot core long after the single massive stars have died.
+# So binary populations (BPASS) emit more ionizing photons than single ones (Padova), and harder ones. We give both the
+# same history, ten solar masses a year at Z = 0.002, and run Cloudy's paper deck on each. This Padova spectrum is real
+# FSPS output. **The two IMFs differ**: BPASS reaches 300 $M_\odot$, and Padova has Chabrier's. So not all of the
+# difference is due to binaries.
 
 # %% tags=["parameters"]
 rerun = False
@@ -67,17 +67,18 @@ apart = (rates[0, 1] - rates[1, 1]) / np.hypot(*np.ptp(rates, axis=1) / 2)
 quote(".1f", q_miss=miss, q_ratio=true[0] / true[1])
 quote(".0f", q_apart=apart, binaries_snr=snr_halpha)
 judge("verdict_fig_12", miss < 5 and apart > 3, "a larger miss")
-table(dict(zip(models, np.column_stack([true, rates]) / 1e54, strict=True)), ["true Q(H), 10⁵⁴/s", "16%", "median", "84%"])
+rows = dict(zip(models, np.column_stack([true, rates]) / 1e54, strict=True))
+table(rows, ["true Q(H), 10⁵⁴/s", "16%", "median", "84%"])
 
 # %% [markdown]
-# At S/N = {glue:text}`binaries_snr` in Hα, Q(H) is recovered within {glue:text}`q_miss`%. BPASS has {glue:text}`q_ratio`
-# times Padova's, and the two fits are {glue:text}`q_apart`σ apart. But that only tells the models apart if you know the
-# star-formation rate from elsewhere.
+# At S/N = {glue:text}`binaries_snr` in Hα, Q(H) is recovered within {glue:text}`q_miss`%. BPASS has
+# {glue:text}`q_ratio` times Padova's, and the two fits are {glue:text}`q_apart`σ apart. But that only tells the models
+# apart if you know the star-formation rate from elsewhere.
 #
 # ## The Bayes factor
 #
-# The harder question is whether the *shape* tells. We fit each mock with each model's shape held fixed, and with the gas
-# and the normalisation free. A Bayes factor of 100 is called decisive.
+# The harder question is whether the *shape* tells. We fit each mock with each model's shape held fixed, and with the
+# gas and the normalisation free. A Bayes factor of 100 is called decisive.
 
 # %%
 factors = found["log_bayes_factors"]

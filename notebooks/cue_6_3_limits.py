@@ -9,12 +9,12 @@
 # %% [markdown]
 # # When to distrust a fit
 #
-# *Li et al. (2024), section 6.3.* No galaxy is one sphere of even gas. Which numbers survive that, and will the fit warn
-# you?
+# *Li et al. (2024), section 6.3.* No galaxy is one sphere of even gas. Which numbers survive that, and will the fit
+# warn you?
 #
-# We take Cloudy test runs that resemble H II regions, and break one assumption at a time. The leak is Cloudy's own cloud,
-# cut short. The mixtures add a second cloud from the emulator: diffuse gas has $\log U = -4$ and 3 atoms per cm³, and
-# clumps have $10^5$. We then fit one cloud with the default settings, to the lines of the example table.
+# We take Cloudy test runs that resemble H II regions, and break one assumption at a time. The leak is Cloudy's own
+# cloud, cut short. The mixtures add a second cloud from the emulator: diffuse gas has $\log U = -4$ and 3 atoms per
+# cm³, and clumps have $10^5$. We then fit one cloud with the default settings, to the lines of the example table.
 
 # %% tags=["parameters"]
 rerun = False
@@ -58,14 +58,15 @@ table(rows, [*misfits.SHIFTED, "flagged poor_fit (%)"])
 #
 # ## What follows for your fit
 #
-# - **Read the parameters as effective values.** In a mixture, U and the density are averages, weighted by whichever lines
-#   you measured. If diagnostics of different ions disagree, [fit several clouds](eco_2_architectures.ipynb).
+# - **Read the parameters as effective values.** In a mixture, U and the density are averages, weighted by whichever
+#   lines you measured. If diagnostics of different ions disagree, [fit several clouds](eco_2_architectures.ipynb).
 # - **Q(H) counts the photons that the gas absorbed.** Those that leak, or that dust takes first, are not in it.
 # - **A hard spectrum is not proof of a hard source.** The model has no shocks, so it explains their [O I] and [S II]
 #   with hard photons. Line widths can tell; fluxes cannot.
 # - **Old stars are out of range.** Their light is mostly beyond 912 Å, where
 #   [the power law fails](cue_3_3_bursts.ipynb).
-# - **Past S/N 30 or so, the model's error rules.** See [the mocks](cue_5_3_mocks.ipynb), and keep the default allowance.
+# - **Past S/N 30 or so, the model's error rules.** See [the mocks](cue_5_3_mocks.ipynb), and keep the default
+#   allowance.
 #
 # [Accuracy and limits](../manual/limits.md) lists all the assumptions.
 #

@@ -13,8 +13,8 @@
 # would you know?
 #
 # A fibre collects the light of many H II regions, of different ages, densities and metallicities. Each line comes
-# mostly from the regions that emit it best, so no single cloud need match them all. One remedy is to add a second cloud.
-# Another is to let the clouds follow a distribution $\Phi$, and to fit the few numbers that describe it:
+# mostly from the regions that emit it best, so no single cloud need match them all. One remedy is to add a second
+# cloud. Another is to let the clouds follow a distribution $\Phi$, and to fit the few numbers that describe it:
 #
 # $$L = \int \Phi(U)\,\Phi(n)\,\Phi(t)\,\Phi(Z)\; L_{\rm cloud}(U, n, t, Z)\; d\log U\, d\log n\, d\log t\, d\log Z.$$
 #
@@ -56,7 +56,7 @@ fig.colorbar(dots, label=TITLES["log_age"])
 
 counts = {name: len(models.free_parameters(name)) for name in ("1c1s", "1c2s", "2c1s", "loc_gas", "loc")}
 quote(architecture_sizes=f"{counts['1c1s']}, {counts['2c1s']} and {counts['loc']}")
-judge("verdict_architectures", (counts["1c1s"], counts["2c1s"], counts["loc"]) == (4, 8, 12), "we count 2C1S's split too")
+judge("verdict_architectures", [counts[k] for k in ("1c1s", "2c1s", "loc")] == [4, 8, 12], "we count 2C1S's split too")
 table({"free parameters": list(counts.values())}, [TITLES[name] for name in counts])
 
 # %% [markdown]
@@ -73,14 +73,15 @@ table({"free parameters": list(counts.values())}, [TITLES[name] for name in coun
 # | 2 | Is the model likely to produce these data? | the evidence $Z$, against the best model's | *disfavoured* |
 # | 3 | Does the fit match the data? | the posterior predictive p-value, `ppp` | *underfits* |
 #
-# A model that *overfits* only needs more data, and stays. Our `ppp` is near 0 for a poor fit; the paper's runs the other
-# way. As a test, here is a galaxy that is half dense, highly ionized gas and half diffuse gas.
+# A model that *overfits* only needs more data, and stays. Our `ppp` is near 0 for a poor fit; the paper's runs the
+# other way. As a test, here is a galaxy that is half dense, highly ionized gas and half diffuse gas.
 
 # %%
 lines = ["[OII]3727", "[NeIII]3869", "[OIII]4363", "Hbeta", "[OIII]5007", "[OI]6300", "[NII]6584", "[SII]6716"]
 lines += ["[SII]6731", "[ArIV]4711", "[ArIV]4740", "[SIII]9069"]
 shape = cue.sources.family("bpass").shape(6.5, -0.6)
-flux = cue.Emulator().lines([[*shape, -1.5, 3.9, -0.6, -0.5, -0.3], [*shape, -3.7, 1, -0.6, -0.5, -0.3]], lines, 0).sum(0)
+phases = [[*shape, -1.5, 3.9, -0.6, -0.5, -0.3], [*shape, -3.7, 1, -0.6, -0.5, -0.3]]
+flux = cue.Emulator().lines(phases, lines, 0).sum(0)
 galaxy = cue.Observation("two phases", lines, rng.normal(flux, 0.03 * flux), 0.03 * flux)
 
 choices = {"source": "bpass", "dereddened": True, "element_scales": False, "samples": 200, "seed": seed}
@@ -96,8 +97,8 @@ table({TITLES[row["model"]]: list(row)[1:] for row in verdicts}, verdicts.colnam
 #
 # ## Are the intervals honest?
 #
-# We draw {glue:text}`eco_n_mocks` mocks from each architecture's prior, with the six lines of the ECO fits, and fit them
-# in the same way as the galaxies. A 68% interval should hold the truth for 68% of them, give or take
+# We draw {glue:text}`eco_n_mocks` mocks from each architecture's prior, with the six lines of the ECO fits, and fit
+# them in the same way as the galaxies. A 68% interval should hold the truth for 68% of them, give or take
 # {glue:text}`eco_mock_noise`%.
 
 # %%

@@ -56,7 +56,7 @@ judge("verdict_sample", galaxies["galaxies"] == 2052, "another selection")
 # | | The paper | Here |
 # |---|---|---|
 # | grains | Orion-like, with PAHs | **none** |
-# | stars | BPASS at the gas's metallicity | **BPASS at two metallicities only**; [MIST checks that](eco_5_3_bimodality.ipynb) |
+# | stars | BPASS at the gas's metallicity | **BPASS at two metallicities only**; MIST serves as a check |
 # | the cloud ends at | an electron fraction of 0.01 | 0.1, which lowers [O I] |
 # | oxygen in grains | 0.11 dex | 0.22 dex; all our values are for the gas |
 # | the model's own error | not stated | 5% of each line, and the emulator's error |
@@ -74,11 +74,12 @@ judge("verdict_sample", galaxies["galaxies"] == 2052, "another selection")
 runs = fits.store(fits.MAIN, rerun, galaxies=n_galaxies, samples=samples, seed=seed)
 runs |= fits.store(fits.VARIANTS, rerun, galaxies=n_variants, samples=samples, seed=seed)
 quote(".1f", eco_minutes=runs["loc", "sii"]["seconds"] / 60)
+columns = ["galaxies", "seconds", "fewest effective samples"]
 rows = {
     f"{TITLES[model]}; {TITLES[lines]}": [len(run["rows"]), run["seconds"], run["effective_samples"].min()]
     for (model, lines), run in runs.items()
 }
-table({name: np.array(row, float) for name, row in rows.items()}, ["galaxies", "seconds", "fewest effective samples"], 0)
+table({name: np.array(row, float) for name, row in rows.items()}, columns, digits=0)
 
 # %% [markdown]
 # The times are for two cores of an AMD EPYC, and include building the bank. The twelve-parameter model with [S II]
@@ -102,7 +103,8 @@ axes[0].set_ylabel("bank")
 widths = {name: (check[name][..., 2] - check[name][..., 0]) / 2 for name in ("bank", "dynesty")}
 shifts = (check["bank"][..., 1] - check["dynesty"][..., 1]) / widths["dynesty"]
 gaps = check["bank, evidence"][:, 0] - check["dynesty, evidence"][:, 0]
-again = stored("eco_reseeded", fits.survey, rerun, model="loc", line_set="sii", galaxies=n_checked, samples=samples, seed=seed + 1)
+sizes = {"galaxies": n_checked, "samples": samples, "seed": seed + 1}
+again = stored("eco_reseeded", fits.survey, rerun, model="loc", line_set="sii", **sizes)
 quote("d", eco_checked=n_checked)
 quote(".2f", eco_shift=np.sqrt(np.mean(shifts**2)), eco_width=np.median(widths["bank"] / widths["dynesty"]))
 quote(".2f", eco_gap=gaps.mean(), eco_gap_scatter=gaps.std())
@@ -110,8 +112,8 @@ quote(".2f", eco_own_scatter=np.std(again["log_evidence"] - check["bank, evidenc
 
 # %% [markdown]
 # The medians differ by {glue:text}`eco_shift` of an interval's half width (root mean square), and the bank's intervals
-# are typically {glue:text}`eco_width` times as wide as dynesty's. The two ln Z differ by {glue:text}`eco_gap` on average,
-# with a scatter of {glue:text}`eco_gap_scatter`. The bank's own scatter from seed to seed is
+# are typically {glue:text}`eco_width` times as wide as dynesty's. The two ln Z differ by {glue:text}`eco_gap` on
+# average, with a scatter of {glue:text}`eco_gap_scatter`. The bank's own scatter from seed to seed is
 # {glue:text}`eco_own_scatter`, so the rest is dynesty's.
 #
 # ## Try this

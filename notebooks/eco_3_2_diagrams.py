@@ -91,4 +91,5 @@ table({"mean offset (dex)": [gap.mean() for gap in gaps.values()], "root mean sq
 #
 # ## Try this
 #
-# Draw the bands for one age, by adding `log_age` to the priors in `cue.book.eco.models`. Which ratio depends least on it?
+# Draw the bands for one age, by adding `log_age` to the priors in `cue.book.eco.models`. Which ratio depends least on
+# it?

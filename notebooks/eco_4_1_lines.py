@@ -100,9 +100,9 @@ quote("+.1f", auroral_pull=figures.mean_pull(run["4363, pulls"]))
 judge("verdict_auroral", figures.within(run["4363, pulls"], 2) > 90, "for fewer of them")
 
 # %% [markdown]
-# Of {glue:text}`n_auroral` galaxies, {glue:text}`auroral_matched`% agree within 2σ, where σ joins the measurement's error
-# and the posterior's width. The mean difference is {glue:text}`auroral_pull`σ. Where we predict far too little, suspect
-# the detection: among two thousand faint measurements, some pass 3σ by chance or through [Fe II] 4360.
+# Of {glue:text}`n_auroral` galaxies, {glue:text}`auroral_matched`% agree within 2σ, where σ joins the measurement's
+# error and the posterior's width. The mean difference is {glue:text}`auroral_pull`σ. Where we predict far too little,
+# suspect the detection: among two thousand faint measurements, some pass 3σ by chance or through [Fe II] 4360.
 #
 # ## Try this
 #

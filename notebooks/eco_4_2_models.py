@@ -70,9 +70,9 @@ table({TITLES[name]: figures.metrics(fits.result(name, "sii"), pairs["sii"][1], 
 
 # %% [markdown]
 # Two free clouds do best, as the paper also finds: each can be tuned to its own lines. The paper sets them aside at the
-# tree's first step, since no galaxy is two clouds. Fixed bounds cost nothing in the typical galaxy's evidence, but leave
-# more poor fits than free ones. A distribution in U and n alone gains nothing on one cloud, so what helps is the spread
-# in age and metallicity.
+# tree's first step, since no galaxy is two clouds. Fixed bounds cost nothing in the typical galaxy's evidence, but
+# leave more poor fits than free ones. A distribution in U and n alone gains nothing on one cloud, so what helps is the
+# spread in age and metallicity.
 #
 # ## Does one cloud give the average? (Fig. 8)
 

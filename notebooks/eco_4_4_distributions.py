@@ -62,8 +62,8 @@ judge("verdict_peak", abs(low_peak - 8.14) < 0.1 and high_peak > 0, "another abu
 # The median galaxy has $\log\langle U\rangle$ = {glue:text}`eco_mean_logu` ({glue:text}`eco_face_logu` at the inner
 # face), with a slope of {glue:text}`eco_slope`: most photons go to gas of low excitation. Its stars average
 # {glue:text}`eco_age` Myr, between bounds of {glue:text}`eco_youngest` and {glue:text}`eco_oldest`. But the sum has no
-# peak there: it is highest at {glue:text}`eco_age_peak` Myr, or at {glue:text}`eco_age_peak_sii` with [S II]. Read an age
-# as a hardness rather than a date, since BPASS's binaries make old populations hard again.
+# peak there: it is highest at {glue:text}`eco_age_peak` Myr, or at {glue:text}`eco_age_peak_sii` with [S II]. Read an
+# age as a hardness rather than a date, since BPASS's binaries make old populations hard again.
 #
 # With all the lines, as in the paper's statement, the metallicity peaks at {glue:text}`eco_peak` and again at
 # {glue:text}`eco_second_peak`. Without [S II] the first peak is at {glue:text}`eco_peak_plain`.
@@ -86,7 +86,8 @@ oxygen = median(run, "oh_gas")
 poor = oxygen < figures.VALLEY
 ranks = [spearmanr(oxygen[poor], median(run, name)[poor]).statistic for name in names]
 quote(eco_trends=", ".join(f"{rank:+.2f}" for rank in ranks))
-quote(".0f", n_poor=10 ** np.median(median(run, "gas_logn")[poor]), n_rich=10 ** np.median(median(run, "gas_logn")[~poor]))
+quote(".0f", n_poor=10 ** np.median(median(run, "gas_logn")[poor]))
+quote(".0f", n_rich=10 ** np.median(median(run, "gas_logn")[~poor]))
 judge("verdict_fig_10", max(ranks) < -0.3, "age and U do; our densities are lower, and mostly the prior's")
 
 # %% [markdown]
@@ -172,7 +173,8 @@ for row, part, label in zip(axes, ("", "_max", "_slope"), ("average", "upper bou
     rows[label] = []
     for ax, name in zip(row, AVERAGES, strict=True):
         edges = walls(name + part)
-        ax.plot(figures.centres(edges)[1::3], run[f"{name}{part}, histograms"].reshape(-1, 19, 3).sum(2).T, "C0", lw=0.4)
+        coarse = run[f"{name}{part}, histograms"].reshape(-1, 19, 3).sum(2)
+        ax.plot(figures.centres(edges)[1::3], coarse.T, "C0", lw=0.4)
         ax.set_yticks([])
         rows[label].append(100 * np.median(np.ptp(run[name + part], axis=1)) / np.ptp(edges))
     row[0].set_ylabel(label)

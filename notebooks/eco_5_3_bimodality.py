@@ -29,10 +29,12 @@ from cue.book.pages import judge, quote, table, use_style
 from cue.book.stored import recall
 
 use_style()
+PEAKS = ["low peak", "high peak", "above the valley (%)"]
 galaxies, edges = recall("eco_sample"), WALLS["oh_gas"]
 runs = {lines: fits.result("loc", lines) for lines in ("sii", "plain")}
 curves = {f"LOC, {TITLES[lines]}": (run["oh_gas, histogram"], run["oh_gas, strict"]) for lines, run in runs.items()}
-curves["one cloud, without [S II]"] = tuple(fits.result("1c1s", "plain")[f"oh_gas, {k}"] for k in ("histogram", "strict"))
+one = fits.result("1c1s", "plain")
+curves["one cloud, without [S II]"] = one["oh_gas, histogram"], one["oh_gas, strict"]
 curves["N2S2 calibration"] = galaxies["N2S2"], galaxies["N2S2, strict"]
 
 fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3.6))
@@ -48,7 +50,7 @@ ours, n2s2 = rows["LOC, without [S II]"], rows["N2S2 calibration"]
 quote(".0f", rich_all=ours[2], rich_strict=ours[3], n_strict=galaxies["strict"])
 quote(n2s2_peaks="one peak" if np.isnan(n2s2[1]) else "two peaks", valley=figures.VALLEY)
 judge("verdict_bimodality", ours[3] < ours[2] and np.isnan(n2s2[1]), "N2S2 has it too")
-table(rows, ["low peak", "high peak", "above the valley (%)", "the same, below Stasińska's line"])
+table(rows, [*PEAKS, "the same, below Stasińska's line"])
 
 # %% [markdown]
 # We put the valley at {glue:text}`valley`, and count a peak if it stands out by a tenth of the highest. The stricter
@@ -96,7 +98,7 @@ free = variants["loc_free_ns"]
 quote("+.2f", sulphur_shift=np.median(free["log_scale_s"]), nitrogen_shift=np.median(free["gas_logno_offset"]))
 quote(".0f", poor_fixed=rows[TITLES["loc"]][1], poor_free=rows[TITLES["loc_free_s"]][1])
 quote(free_peaks="goes" if np.isnan(rows[TITLES["loc_free_ns"]][5]) else "survives")
-table(rows, ["gain in ln Z", "poor fits (%)", "[S II] pull", "[O I] pull", "low peak", "high peak", "above the valley (%)"])
+table(rows, ["gain in ln Z", "poor fits (%)", "[S II] pull", "[O I] pull", *PEAKS])
 
 # %% [markdown]
 # **The [S II] misfit does not survive.** Free sulphur takes the poor fits from {glue:text}`poor_fixed`% to
@@ -122,7 +124,7 @@ for (name, lines), run in stars.items():
     rows[f"{TITLES[name]}; {TITLES[lines]}"] = [*averages, *figures.bimodality(run["oh_gas, histogram"]), gain]
 other = figures.bimodality(stars[f"loc_{family}", "plain"]["oh_gas, histogram"])
 quote(other_peaks="no second peak" if np.isnan(other[1]) else "a second peak too")
-table(rows, ["log ⟨U⟩", "age (Myr)", "low peak", "high peak", "above the valley (%)", "ln Z over one cloud"])
+table(rows, ["log ⟨U⟩", "age (Myr)", *PEAKS, "ln Z over one cloud"])
 
 # %% [markdown]
 # U and the low peak hardly move. The age does, since it stands for a hardness that each family reaches at its own time.
@@ -131,5 +133,5 @@ table(rows, ["log ⟨U⟩", "age (Myr)", "low peak", "high peak", "above the val
 #
 # ## Try this
 #
-# Add a model with MIST and free sulphur to `cue.book.eco.fits.MODELS`, and rerun the chapter on the sample. Is any second
-# peak left with [S II]?
+# Add a model with MIST and free sulphur to `cue.book.eco.fits.MODELS`, and rerun the chapter on the sample. Is any
+# second peak left with [S II]?

@@ -4,7 +4,7 @@ from scipy.stats import qmc
 
 import cue
 from cue.clouds import Clouds, abundance_trend, cloud, lines_per_photon
-from cue.distributions import Distribution
+from cue.distributions import Distribution, _Grid
 from cue.inference.priors import Priors
 from cue.laws import Law
 from cue.sources import family
@@ -106,3 +106,10 @@ def test_every_architecture_fits(example, model):
     result = cue.fit(kept, model=model, samples=50, **laws)
     assert result.percentiles()["oh_gas"][1] == pytest.approx(8.71 - 0.61, abs=0.2)
     assert result.ppp > 0.01
+
+
+def test_a_lines_table_does_not_depend_on_the_lines_beside_it(emulator):
+    tables = [_Grid(emulator, family("agn")) for _ in range(2)]
+    tables[0].lines(LINES)
+    for first, second in zip(*(table.lines(LINES[2:3]) for table in tables), strict=True):
+        assert np.array_equal(first, second)

@@ -1,7 +1,8 @@
 """Measure speed and fit quality on this machine: ``python tests/benchmarks/run.py [NAME ...]``.
 
-The default is ``speed interfaces gs9422``; ``calibration`` and ``izotov`` take minutes. ``CUE_PEER_PYTHON`` and
-``CUE_NEBULABAYES_PYTHON`` name the Pythons that hold the programs to compare with, and ``CUE_DATA`` the real tables.
+The default is ``speed interfaces gs9422``; ``calibration``, ``izotov`` and ``eco`` take minutes.
+``CUE_PEER_PYTHON`` and ``CUE_NEBULABAYES_PYTHON`` name the Pythons that hold the programs to compare with, and
+``CUE_DATA`` the real tables.
 """
 
 import subprocess
@@ -14,6 +15,7 @@ import numpy as np
 
 import cue
 from cue.book import MissingInputError, peer, validation
+from cue.book.eco import fits
 
 
 def speed(work):
@@ -64,8 +66,14 @@ def izotov(work):
         )
 
 
+def eco(work):
+    found = fits.survey(work, "loc", "sii", galaxies=None, samples=200, seed=1)
+    least = found["effective_samples"].min()
+    print(f"{len(found['rows'])} galaxies in {found['seconds']:.0f} s, with at least {least:.0f} effective samples")
+
+
 if __name__ == "__main__":
-    known = {job.__name__: job for job in (speed, interfaces, gs9422, calibration, izotov)}
+    known = {job.__name__: job for job in (speed, interfaces, gs9422, calibration, izotov, eco)}
     for name in sys.argv[1:] or list(known)[:3]:
         print(f"\n{name}")
         with tempfile.TemporaryDirectory() as folder:

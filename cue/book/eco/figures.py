@@ -69,7 +69,7 @@ def peaks(counts: Array, name: str = "oh_gas") -> Array:
 
 
 def bimodality(counts: Array) -> list[float]:
-    """Of a histogram of O/H: the low peak, the high peak (NaN if there is none), and the percentage above the valley."""
+    """Of a histogram of O/H: the low peak, the high peak (or NaN), and the percentage above the valley."""
     found = peaks(counts)
     sides = (next(iter(found[side]), np.nan) for side in (found < VALLEY, found > VALLEY))
     return [*sides, 100 * counts[centres(walls("oh_gas")) > VALLEY].sum() / counts.sum()]
@@ -86,6 +86,6 @@ def mean_pull(pulls: Array) -> Array:
 
 
 def metrics(result: Result, reference: Result, count: int | None = None) -> list[float]:
-    """Over the first galaxies: the medians of ln Z less the reference's, ppp and the share within 3 sigma; poor fits."""
+    """The medians of ln Z less the reference's, ppp and the share within 3 sigma; then the percentage of poor fits."""
     ppp, gain = result["ppp"][:count], result["log_evidence"][:count] - reference["log_evidence"][:count]
     return [np.median(gain), np.median(ppp), np.median(result["within_3_sigma"][:count]), 100 * np.mean(ppp < 0.01)]

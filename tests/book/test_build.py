@@ -8,7 +8,7 @@ from cue.book.build import execute
 from cue.book.stored import StaleResultError, stored
 
 MANUAL = [
-    page for page in sorted(Path(__file__).parents[1].glob("book/manual/*.md")) if "```python" in page.read_text()
+    page for page in sorted(Path(__file__).parents[2].glob("book/manual/*.md")) if "```python" in page.read_text()
 ]
 
 
