@@ -23,7 +23,7 @@ rerun = False
 seed = 0
 snr_halpha = 30
 n_draws = 5  # tiny: 1
-snrs = [1, 3, 10, 30, 100]  # tiny: [1, 100]
+snrs = [1, 3, 10, 30, 100, 300]  # tiny: [1, 100]
 
 # %%
 import matplotlib.pyplot as plt
@@ -38,7 +38,8 @@ from cue.parameters import NAMES
 use_style()
 models, rng = ["BPASS", "Padova"], np.random.default_rng(seed)
 found = stored("binaries", mocks.binaries, rerun, snrs=snrs, draws=n_draws, samples=200, seed=seed)
-options = {"preset": "paper", "emulator_error": True, "samples": 500, "seed": seed}
+options = mocks.LIKELIHOODS["all lines"] | {"samples": 500, "seed": seed}
+segments = cue.ionizing.photon_rates(found["theta"], found["log_qion"])
 fits = [cue.fit(mocks.observe(lines, snr_halpha, rng), **options).samples for lines in found["lines"]]
 
 wave = np.geomspace(100, 911, 400)
@@ -49,7 +50,7 @@ for k, (name, draws) in enumerate(zip(models, fits, strict=True)):
     axes[0].stairs(found["spectra"][k], libraries.WALLS, baseline=None, color=f"C{k}", lw=1.5, label=name)
     low, median, high = np.percentile([draws[key] for key in mocks.RATES], [2.5, 50, 97.5], axis=1)
     axes[1].errorbar(np.arange(4) + 0.2 * k - 0.1, median, (median - low, high - median), fmt="o", c=f"C{k}")
-    axes[1].plot(np.arange(4) + 0.2 * k - 0.1, np.log10(found["rates"][k]), "k_", ms=10)
+    axes[1].plot(np.arange(4) + 0.2 * k - 0.1, np.log10(segments[k]), "k_", ms=10)
 axes[0].set(xlabel="wavelength (Å)", ylabel=r"$L_\nu$ (erg s$^{-1}$ Hz$^{-1}$)", yscale="log", ylim=(1e24, 3e29))
 axes[0].legend(loc="lower right")
 axes[1].set_xticks(range(4), ["He II", "O II", "He I", "H I"])
@@ -60,13 +61,16 @@ axes[1].set(xlabel="segment", ylabel="log photons per second");
 # [the mocks](cue_5_3_mocks.ipynb), and with the emulator's error included.
 
 # %%
-true = found["rates"].sum(1)
+true = segments.sum(1)
 rates = np.array([np.percentile(10 ** draws["log_qion"].astype(float), [16, 50, 84]) for draws in fits])
 miss = 100 * np.abs(rates[:, 1] / true - 1).max()
 apart = (rates[0, 1] - rates[1, 1]) / np.hypot(*np.ptp(rates, axis=1) / 2)
 quote(".1f", q_miss=miss, q_ratio=true[0] / true[1])
 quote(".0f", q_apart=apart, binaries_snr=snr_halpha)
-judge("verdict_fig_12", miss < 5 and apart > 3, "a larger miss")
+judge("verdict_fig_12", miss < 5 and apart > 3, "slightly: the ultraviolet pumps the Balmer lines")
+emu = cue.Emulator()
+pumped = found["lines"][:, cue.lines.HBETA] / emu.lines(found["theta"], "Hbeta", found["log_qion"])[:, 0] - 1
+quote(".0f", pumped_bpass=100 * pumped[0], pumped_padova=100 * pumped[1])
 rows = dict(zip(models, np.column_stack([true, rates]) / 1e54, strict=True))
 table(rows, ["true Q(H), 10⁵⁴/s", "16%", "median", "84%"])
 
@@ -75,28 +79,41 @@ table(rows, ["true Q(H), 10⁵⁴/s", "16%", "median", "84%"])
 # {glue:text}`q_ratio` times Padova's, and the two fits are {glue:text}`q_apart`σ apart. But that only tells the models
 # apart if you know the star-formation rate from elsewhere.
 #
+# The miss is the power law's. Starlight in the Lyman lines excites hydrogen, and so adds to the Balmer lines; a fit
+# that has too little of that light takes them for recombinations. Cloudy's Hβ is {glue:text}`pumped_bpass`% above the
+# power law's for BPASS, and {glue:text}`pumped_padova`% for Padova, whose coarse spectrum does not resolve the stars'
+# own Lyman absorption.
+#
 # ## The Bayes factor
 #
 # The harder question is whether the *shape* tells. We fit each mock with each model's shape held fixed, and with the
-# gas and the normalisation free. A Bayes factor of 100 is called decisive.
+# gas and the normalisation free. A Bayes factor of 100 is called decisive. On the left, the fit has all the lines. On
+# the right it is guarded against [the power law's errors](cue_3_3_bursts.ipynb): it leaves out [C I], Al III and Mg II,
+# and allows the other lines 5%.
 
 # %%
-factors = found["log_bayes_factors"]
-fig, ax = plt.subplots()
-for k, name in enumerate(models):
-    ax.plot(np.repeat(snrs, n_draws) * 1.04 ** (2 * k - 1), factors[k].ravel(), ".", c=f"C{k}", alpha=0.5)
-    ax.plot(snrs, np.median(factors[k], axis=1), c=f"C{k}", label=f"the truth is {name}")
-ax.axhline(np.log(100), c="0.5", ls="--", label="decisive")
-ax.set(xscale="log", yscale="symlog", xlabel=r"S/N of H$\alpha$", ylabel="ln Bayes factor for the true model")
-ax.legend()
+fig, axes = plt.subplots(1, 2, sharey=True)
+for ax, case in zip(axes, mocks.LIKELIHOODS, strict=True):
+    for k, name in enumerate(models):
+        ax.plot(np.repeat(snrs, n_draws) * 1.05 ** (2 * k - 1), found[case][k].ravel(), ".", c=f"C{k}", alpha=0.5)
+        ax.plot(snrs, np.median(found[case][k], axis=1), c=f"C{k}", label=f"the truth is {name}")
+    ax.axhline(np.log(100), c="0.5", ls="--", label="decisive")
+    ax.set(xscale="log", yscale="symlog", xlabel=r"S/N of H$\alpha$", title=case)
+axes[0].set_ylabel("ln Bayes factor for the true model")
+axes[1].legend(loc="lower right")
 
-decisive = [snr for snr, row in zip(snrs, np.median(factors, axis=2).T, strict=True) if row.min() > np.log(100)]
-quote(decisive_snr=f"from S/N = {decisive[0]}" if decisive else "at no S/N that we tried")
+rows = {}
+for case in mocks.LIKELIHOODS:
+    decisive = np.median(found[case], axis=2) > np.log(100)
+    rows[case] = [f"from S/N {snrs[row.argmax()]}" if row.any() else "never" for row in decisive]
+quote(decisive_snr=" for BPASS, and ".join(rows["guarded"]) + " for Padova")
+table(rows, [f"decisive for {name}" for name in models])
 
 # %% [markdown]
-# Dots are draws of the noise. For both truths, the median factor is decisive {glue:text}`decisive_snr`, of the values
-# tried. That rests on knowing the history, the metallicity and the abundance pattern exactly, and on faint lines that
-# few real spectra reach.
+# Dots are draws of the noise, and the table goes by their median. With all the lines, the factor can point the wrong
+# way: a few lines that neither power law predicts outvote the rest. Guarded, it is decisive
+# {glue:text}`decisive_snr`. Even that rests on knowing the history, the metallicity and the abundance pattern, and on
+# faint lines that few real spectra reach.
 #
 # ## Try this
 #

@@ -53,8 +53,9 @@ table(rows, [*misfits.SHIFTED, "flagged poor_fit (%)"])
 
 # %% [markdown]
 # A dot is one of {glue:text}`n_misfit_clouds` clouds, against the fit to the same cloud unbroken; the table has the
-# medians. O/H moves by up to {glue:text}`worst_oxygen` dex. **Only {glue:text}`flagged`% of these fits are flagged.** A
-# free spectrum and free gas can imitate most things, so a good `ppp` does not show that the model is right.
+# medians. O/H moves by up to {glue:text}`worst_oxygen` dex, and that toward the mixture's mean. **Only
+# {glue:text}`flagged`% of these fits are flagged.** A free spectrum and free gas can imitate most things, so a good
+# `ppp` does not show that the model is right.
 #
 # ## What follows for your fit
 #

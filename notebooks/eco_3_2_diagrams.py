@@ -81,7 +81,8 @@ sizes = {name: np.sqrt(np.mean(gap**2)) for name, gap in gaps.items()}
 best = min(sizes, key=sizes.get)
 quote(best_calibration=f"{best} is best, at {sizes[best]:.2f} dex; N2O2 is off by {sizes['N2O2']:.2f}")
 judge("verdict_calibrations", best == "N2O2", "other calibrations, and another abundance pattern")
-table({"mean offset (dex)": [gap.mean() for gap in gaps.values()], "root mean square": list(sizes.values())}, list(gaps))
+rows = {"mean offset (dex)": [gap.mean() for gap in gaps.values()], "root mean square": list(sizes.values())}
+table(rows, list(gaps))
 
 # %% [markdown]
 # The table compares the median LOC model with each calibration: {glue:text}`best_calibration`. N2S2 and N2O2 measure

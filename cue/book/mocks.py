@@ -27,6 +27,12 @@ RATES = tuple(f"log_q_{name}" for name in SEGMENTS)
 QUANTITIES = (*NAMES, "mean_logu", "log_qion", *RATES)
 #: The signal-to-noise ratio of H-alpha, and whether the emulator's error is in the likelihood.
 CASES = {"S/N 1": (1, False), "S/N 10": (10, False), "S/N 100": (100, False), "S/N 100 + emulator": (100, True)}
+_PLAIN: dict[str, Any] = {"preset": "paper", "emulator_error": True}
+#: For the Bayes factors. The second leaves out the lines that light beyond 912 Å rules, and has the default floor.
+LIKELIHOODS = {
+    "all lines": _PLAIN,
+    "guarded": _PLAIN | {"floor": 0.05, "resonant": False, "exclude": ["C1_9850A", "C1_8727A", "AlIII1860"]},
+}
 _FAINTEST = 1e-4  # of H-beta; a fainter line has the noise that it would have at this level
 _TIE = 0.05  # dex
 _MISSED = 0.0027  # the p-value of three sigma
@@ -95,11 +101,12 @@ def binaries(work: Path, snrs: Sequence[float], draws: int, samples: int, seed: 
     log_q = np.array([source_runs.fitted(source)[1] for source, _ in cases])
     lines = 10 ** (runs.log_lines + (log_q - log_qion(runs.theta))[:, None])
     catalogue = [observe(true, snr, rng) for true in lines for snr in snrs for _ in range(draws)]
-    evidences = []
-    for number, theta in enumerate(runs.theta):
-        options = {"preset": "paper", "emulator_error": True, "source": theta[:N_SHAPE], "samples": samples}
-        fits = validation.fit_each(catalogue, work / str(number), seed=seed, **options)[0]
-        evidences.append([fit.log_evidence for fit in fits])
-    factors = (np.array(evidences[0]) - evidences[1]).reshape(2, len(snrs), draws) * np.array([1, -1])[:, None, None]
-    spectra = [libraries.mean_flux(source.wave, source.lnu) for source, _ in cases]
-    return {"lines": lines, "rates": photon_rates(runs.theta, log_q), "spectra": spectra, "log_bayes_factors": factors}
+    found = {"lines": lines, "theta": runs.theta, "log_qion": log_q}
+    for name, likelihood in LIKELIHOODS.items():
+        evidences = []
+        for number, theta in enumerate(runs.theta):
+            options = likelihood | {"source": theta[:N_SHAPE], "samples": samples, "seed": seed}
+            fits = validation.fit_each(catalogue, work / f"{name} {number}", **options)[0]
+            evidences.append(np.reshape([fit.log_evidence for fit in fits], (2, len(snrs), draws)))
+        found[name] = (evidences[0] - evidences[1]) * np.array([1, -1])[:, None, None]
+    return found | {"spectra": [libraries.mean_flux(source.wave, source.lnu) for source, _ in cases]}
