@@ -5,7 +5,7 @@ NOTEBOOKS := $(wildcard notebooks/*.py)
 CHAPTERS := $(NOTEBOOKS:notebooks/%.py=book/chapters/%.ipynb)
 PACKAGE := $(shell find cue -type f -not -name '*.pyc')
 
-.PHONY: book test lint bench tiny lab clean always
+.PHONY: book test pages lint bench tiny lab clean always
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -15,6 +15,9 @@ book: $(CHAPTERS)  ## Run the notebooks whose inputs changed, and build the book
 
 test: $(READY)
 	$(BIN)/pytest
+
+pages: book  ## Open every page in Chromium, if it is installed.
+	$(BIN)/pytest -m browser
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -99,6 +99,9 @@ _takes_cloud = _with_options(
 @app.command()
 @_takes_cloud
 def predict(
+    table: Annotated[
+        Path | None, Argument(help="A table with a row per cloud. The options give the parameters that it lacks.")
+    ] = None,
     line: Annotated[list[str] | None, Option(help="A line or blend. By default, all lines.")] = None,
     continuum: Annotated[bool, Option("--continuum", help="Give the continuum instead of the lines.")] = False,
     log_qion: Annotated[float | None, Option(help="log10 Q(H). By default, the model cloud's own.")] = None,
@@ -107,27 +110,32 @@ def predict(
     weights: WeightsFile = None,
     **theta: float,
 ) -> None:
-    """Predict the lines (erg/s) or the continuum (erg/s/Hz) of one cloud, as CSV."""
+    """Predict the lines (erg/s) or the continuum (erg/s/Hz) of one cloud or of a table of them, as CSV."""
     from .emulator import Emulator
     from .labels import name_of, resolve
     from .lines import LINES
 
-    emulator = Emulator(weights)
-    if continuum:
-        wave = emulator.weights.wave
-        columns: dict[str, Any] = {"wave": wave, "luminosity": emulator.continuum(theta, wave, log_qion)}
-    else:
-        blends = [resolve(name) for name in line or emulator.line_names]
-        luminosity = emulator.lines(theta, line or None, log_qion)
-        columns = {
-            "line": map(name_of, blends),
-            "wave": [np.mean([LINES[member].vacuum for member in blend]) for blend in blends],
-            "luminosity": luminosity,
-            "error": luminosity * emulator.line_errors(theta, line or None),
-        }
     if out:
         _require_new(out, overwrite)
-    with out.open("w", newline="") if out else nullcontext(sys.stdout) as file:
+    emulator = Emulator(weights)
+    cloud: dict[str, Any] = {**theta, "log_qion": log_qion}
+    if table:
+        from .inference.grids import read_clouds, write_predictions
+
+        names, given = read_clouds(table)
+        cloud |= given
+    photons, wave = cloud.pop("log_qion"), emulator.weights.wave
+    blends = [resolve(name) for name in line or emulator.line_names]
+    luminosity = emulator.continuum(cloud, wave, photons) if continuum else emulator.lines(cloud, line or None, photons)
+    titles = [f"{value:.6g}" for value in wave] if continuum else list(map(name_of, blends))
+    columns: dict[str, Any] = {"wave": titles, "luminosity": luminosity}
+    if not table and not continuum:
+        waves = [np.mean([LINES[member].vacuum for member in blend]) for blend in blends]
+        error = luminosity * emulator.line_errors(cloud, line or None)
+        columns = {"line": titles, "wave": waves, "luminosity": luminosity, "error": error}
+    with out.open("w", newline="", encoding="utf-8") if out else nullcontext(sys.stdout) as file:
+        if table:
+            return write_predictions(file, names, titles, luminosity)
         rows = (
             [cell if isinstance(cell, str) else f"{cell:.6g}" for cell in row]
             for row in zip(*columns.values(), strict=True)

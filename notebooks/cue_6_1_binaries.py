@@ -67,7 +67,7 @@ miss = 100 * np.abs(rates[:, 1] / true - 1).max()
 apart = (rates[0, 1] - rates[1, 1]) / np.hypot(*np.ptp(rates, axis=1) / 2)
 quote(".1f", q_miss=miss, q_ratio=true[0] / true[1])
 quote(".0f", q_apart=apart, binaries_snr=snr_halpha)
-judge("verdict_fig_12", miss < 5 and apart > 3, "slightly: the ultraviolet pumps the Balmer lines")
+judge("verdict_fig_12", miss < 5 and apart > 3, "starlight pumps the Balmer lines")
 emu = cue.Emulator()
 pumped = found["lines"][:, cue.lines.HBETA] / emu.lines(found["theta"], "Hbeta", found["log_qion"])[:, 0] - 1
 quote(".0f", pumped_bpass=100 * pumped[0], pumped_padova=100 * pumped[1])

@@ -20,6 +20,7 @@
 rerun = False
 seed = 0
 batch = 10000  # tiny: 100
+samples = 15000  # tiny: 50
 
 # %%
 import numpy as np
@@ -28,11 +29,14 @@ from cue.book import peer, studies
 from cue.book.pages import judge, quote, table
 from cue.book.stored import stored
 
-seconds = stored("speed", peer.timings, rerun, batch=batch, seed=seed)
+seconds = dict(stored("speed", peer.timings, rerun, batch=batch, samples=samples, seed=seed))
+fit, effective, memory = (seconds.pop(key) for key in ("fit", "effective", "megabytes"))
 rows = {job: (1e6 * ours, 1e6 * theirs, theirs / ours) for job, (ours, theirs) in seconds.items()}
 table(rows, ["ours (µs)", "published Cue (µs)", "times faster"], digits=1)
 
 # %% tags=["hide-input"]
+quote(",.0f", our_memory=memory[0], their_memory=memory[1], our_effective=effective[0], their_effective=effective[1])
+quote(",.0f", our_fit=fit[0], their_fit=fit[1], fit_gain=fit[1] / fit[0], their_calls=peer.DEMO_CALLS)
 one = seconds["lines, one model"][0] + seconds["continuum, one model"][0]
 quote(".2f", prediction_ms=1e3 * one, power_law_ms=1e3 * seconds["power-law fit, one spectrum"][0])
 quote(",.0f", faster_than_cloudy=round(np.median(studies.test_runs().seconds) / one, -4))
@@ -42,7 +46,16 @@ judge("verdict_power_law_speed", seconds["power-law fit, one spectrum"][0] > 5e-
 # %% [markdown]
 # Lines and continuum together take {glue:text}`prediction_ms` ms, which is {glue:text}`faster_than_cloudy` times less
 # than the median test run of Cloudy. For one model most of that is NumPy's overhead, so pass many models at once
-# where you can. The fitter does; [Fit your own galaxy](fit_your_own_galaxy.ipynb) gives its times.
+# where you can. After its first prediction our process holds {glue:text}`our_memory` MB, and the published Cue's
+# {glue:text}`their_memory` MB.
+#
+# ## A fit
+#
+# The published demo fits GS-NDG-9422 with {glue:text}`their_calls` likelihood calls, for about
+# {glue:text}`their_effective` effective samples. We do not rerun it. Its predictions alone, at the time measured above,
+# would take {glue:text}`their_fit` s on one core. In the same run, our default fit reached {glue:text}`our_effective`
+# effective samples in {glue:text}`our_fit` s on one core, which is {glue:text}`fit_gain` times faster.
+# [Fit your own galaxy](fit_your_own_galaxy.ipynb) gives the time at the usual size.
 #
 # ## Try this
 #

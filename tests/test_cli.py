@@ -28,6 +28,36 @@ def test_predict_gives_what_python_gives(run, emulator):
     assert (code, row["line"], float(row["luminosity"])) == (0, "H  1 6562.80A", pytest.approx(expected, rel=1e-5))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,gas_logu,log_qion\n=a,-2.5,50\nb,-3,51\n",
+        "My grid\n\nName;Gas_logU;LOG_QION;Note\n=a;-2,5;50;\n\nb;-3;51;old\n",
+    ],
+)
+def test_predict_takes_a_table_of_clouds(run, tmp_path, emulator, text):
+    (tmp_path / "clouds.csv").write_text(text)
+    rows = list(csv.reader(io.StringIO(run("predict", "clouds.csv", "--gas-logz", "-1", "--line", "Hbeta")[1])))
+    expected = emulator.lines({"gas_logu": [-2.5, -3], "gas_logz": -1}, "Hbeta", [50, 51])[:, 0]
+    assert [row[0] for row in rows] == ["object", "'=a", "b"]
+    assert [float(row[1]) for row in rows[1:]] == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("gas_logu,gas_logO\n-2,0\n", "'gas_logO' is unknown"),
+        ("gas_logu,gas_logn\n-2,2\n-2,\n", "row 2: gas_logn has no value"),
+        ("gas_logu,gas_logn\n-2,100\n", "outside its range"),
+        ("gas_logu\n-2\n", "two columns or more"),
+    ],
+)
+def test_predict_refuses_a_bad_table_of_clouds(run, tmp_path, text, cause):
+    (tmp_path / "clouds.csv").write_text(text)
+    assert cause in run("predict", "clouds.csv", "-o", "out.csv")[0]
+    assert not (tmp_path / "out.csv").exists()
+
+
 def test_predict_keeps_an_existing_file(run, tmp_path):
     assert run("predict", "--continuum", "-o", "c.csv")[0] == 0
     assert "--overwrite" in run("predict", "-o", "c.csv")[0]

@@ -7,11 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from ..inference.tables import read_lines
 from ..lines import LABELS, LINES, PUBLISHED_LINES
 from ..parameters import PAPER_RANGE, Array, log_qion
 from ..training import accuracy
-from . import MissingInputError, studies
+from . import MissingInputError, outside_data, studies, validation
 from .probes import probe
+
+#: The published Cue's demo: its likelihood calls, and its effective samples (dynesty's 10,000 over its ``stop`` value).
+DEMO_CALLS, DEMO_SAMPLES = 756800, round(10000 / 0.804)
 
 
 def _probe(python: str, work: Path, package: str, task: str, theta: Array) -> dict[str, Any]:
@@ -40,9 +44,15 @@ def _published_order(labels: list[str]) -> list[int]:
     ]
 
 
-def timings(work: Path, batch: int, seed: int) -> dict[str, Any]:
+def timings(work: Path, batch: int, samples: int, seed: int) -> dict[str, Any]:
     """Seconds for each job, here and in the published Cue (NaN if it is absent), in fresh processes in turn."""
     theta = np.random.default_rng(seed).uniform(PAPER_RANGE[0], PAPER_RANGE[1], (batch, 12))
     ours, peer = _probe(sys.executable, work, "ours", "time", theta), os.environ.get("CUE_PEER_PYTHON")
     theirs = _probe(peer, work, "published", "time", theta) if peer else {}
-    return {job: [seconds, theirs.get(job, np.nan)] for job, seconds in ours.items()}
+    found = {job: [value, theirs.get(job, np.nan)] for job, value in ours.items()}
+    galaxy = read_lines(outside_data(validation.GS9422))[0]
+    result, seconds = validation.timed_fit(galaxy, samples=samples, seed=seed)
+    return found | {
+        "fit": [seconds, DEMO_CALLS * found["lines, one model"][1]],
+        "effective": [result.effective_samples, DEMO_SAMPLES],
+    }

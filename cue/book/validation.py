@@ -23,6 +23,7 @@ from ..parameters import PACKAGE_DATA, Array
 from . import outside_data
 from .probes import probe
 
+GS9422 = "observed/gs9422.csv"
 IZOTOV = "observed/izotov2006/izotov2006_vizier.tsv"
 #: The published Cue's demo adds that emulator's own fractional errors to the detections of GS-NDG-9422.
 _DEMO_ERRORS = {
@@ -42,7 +43,7 @@ _NEBULA_BAYES_LINES = {
 }  # fmt: skip
 
 
-def _timed_fit(observation: Observation, **options: Any) -> tuple[FitResult, float]:
+def timed_fit(observation: Observation, **options: Any) -> tuple[FitResult, float]:
     start = time.perf_counter()
     return fit(observation, **options), time.perf_counter() - start
 
@@ -59,14 +60,14 @@ def fit_each(catalogue: Sequence[Observation], out: Path, **options: Any) -> tup
 
 def gs9422(work: Path, samples: int, seed: int) -> dict[str, Any]:
     """Fit GS-NDG-9422 with the defaults and with the demo's settings, by both samplers."""
-    observation = read_lines(outside_data("observed/gs9422.csv"), unit="erg/s")[0]
+    observation = read_lines(outside_data(GS9422), unit="erg/s")[0]
     found: dict[str, Any] = {}
     added = {name_of(resolve(line)): fraction for line, fraction in _DEMO_ERRORS.items()}
     errors = np.hypot(observation.error, [added.get(line, 0) * flux for line, flux, *_ in observation.rows()])
     cases = {"default": (observation, "default"), "demo": (replace(observation, error=errors), "paper")}
     for name, (seen, preset) in cases.items():
         for sampler in ("smc", "dynesty"):
-            result, seconds = _timed_fit(seen, preset=preset, sampler=sampler, samples=samples, seed=seed)
+            result, seconds = timed_fit(seen, preset=preset, sampler=sampler, samples=samples, seed=seed)
             facts = [seconds, result.effective_samples, result.likelihood_calls, *result.evidence, result.ppp]
             found[f"{name}, {sampler}"] = facts
             found |= {f"{name}, {sampler}, {key}": values for key, values in result.percentiles().items()}

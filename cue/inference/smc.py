@@ -54,7 +54,7 @@ class Start(NamedTuple):
 
 def particles(samples: int, effort: int = 1) -> int:
     """How many particles give so many effective samples, times ``effort`` for a hard posterior."""
-    return min(effort * max(3 * samples // 2, 400), 20000)
+    return min(effort * min(max(3 * samples // 2, 400), 3000 + samples // 10), 20000)
 
 
 def resample(weights: Array, n: int, rng: np.random.Generator) -> Array:

@@ -1,6 +1,6 @@
 """Measure speed and fit quality on this machine: ``python tests/benchmarks/run.py [NAME ...]``.
 
-The default is ``speed interfaces gs9422``; ``calibration``, ``izotov`` and ``eco`` take minutes.
+The default is ``speed interfaces batches gs9422``; ``calibration``, ``izotov`` and ``eco`` take minutes.
 ``CUE_PEER_PYTHON`` and ``CUE_NEBULABAYES_PYTHON`` name the Pythons that hold the programs to compare with, and
 ``CUE_DATA`` the real tables.
 """
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +17,14 @@ import numpy as np
 import cue
 from cue.book import MissingInputError, peer, validation
 from cue.book.eco import fits
+from cue.parameters import NAMES, PAPER_RANGE
 
 
 def speed(work):
-    for job, (ours, theirs) in peer.timings(work, batch=10000, seed=1).items():
+    found = peer.timings(work, batch=10000, samples=15000, seed=1)
+    for name in ("megabytes", "effective"):
+        print("{:34}{:12.0f}{:17.0f}".format(name, *found.pop(name)))
+    for job, (ours, theirs) in found.items():
         print(f"{job:34}{1e6 * ours:12.1f} µs{1e6 * theirs:14.1f} µs in the published Cue{theirs / ours:8.0f}x")
 
 
@@ -37,10 +42,29 @@ def interfaces(work):
         rows = np.hstack([flux, np.broadcast_to(seen.error, flux.shape)])
         np.savetxt(work / f"{size}.csv", rows, "%.5g", ",", header=header, comments="")
         command("read", f"{size}.csv")
+        clouds = np.random.default_rng(1).uniform(*PAPER_RANGE, (size, 12))
+        np.savetxt(work / f"clouds{size}.csv", clouds, "%.5f", ",", header=",".join(NAMES), comments="")
+        command("predict", f"clouds{size}.csv")
     command("predict")
     command("fit", "1.csv", "-o", "one")
     command("fit", "1.csv", "-o", "bare", "--no-plots")
     command("fit", "20.csv", "-o", "twenty")
+    for model in ("1c2s", "2c1s", "loc"):
+        command("fit", "1.csv", "-o", model, "--no-plots", "--model", model)
+
+
+def batches(work):
+    emulator = cue.Emulator()
+    for job, size in ((emulator.jacobian, 1), (emulator.jacobian, 10**4), (emulator.lines, 10**6)):
+        theta = np.random.default_rng(1).uniform(*PAPER_RANGE, (size, 12))
+        job(theta[:1])
+        tracemalloc.start()
+        start, output = time.perf_counter(), job(theta).nbytes
+        seconds, beyond = time.perf_counter() - start, tracemalloc.get_traced_memory()[1] - output
+        tracemalloc.stop()
+        print(
+            f"{job.__name__:10}{size:9}{1e6 * seconds / size:9.1f} µs per model{beyond / 1e6:7.0f} MB beyond the output"
+        )
 
 
 def gs9422(work):
@@ -73,8 +97,8 @@ def eco(work):
 
 
 if __name__ == "__main__":
-    known = {job.__name__: job for job in (speed, interfaces, gs9422, calibration, izotov, eco)}
-    for name in sys.argv[1:] or list(known)[:3]:
+    known = {job.__name__: job for job in (speed, interfaces, batches, gs9422, calibration, izotov, eco)}
+    for name in sys.argv[1:] or list(known)[:4]:
         print(f"\n{name}")
         with tempfile.TemporaryDirectory() as folder:
             try:

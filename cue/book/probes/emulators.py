@@ -17,6 +17,13 @@ def _seconds(job: Callable[[], Any]) -> float:
     return min(timeit.repeat(job, number=number, repeat=3)) / number
 
 
+def _peak_megabytes() -> float:
+    """Linux's own count starts afresh in a new program, and ``getrusage`` keeps the parent's."""
+    if (status := Path("/proc/self/status")).exists():
+        return float(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    return float("nan")
+
+
 def main(package: str, task: str) -> dict[str, Any]:
     start = time.perf_counter()
     np, cue = import_module("numpy"), import_module("cue")
@@ -36,16 +43,22 @@ def main(package: str, task: str) -> dict[str, Any]:
         order = np.argsort([float(label[5:-1]) * (1e4 if label[-1] == "m" else 1) for label in labels])
         return {name: values.tolist() for name, values in (found | {"labels": labels[order]}).items()}
     lines(theta[:1])
-    first = time.perf_counter() - start
+    first, memory = time.perf_counter() - start, _peak_megabytes()
     grid = np.arange(1.0, 2001)
-    spectrum = 1e30 / grid**3 / np.expm1(np.minimum(2400 / grid, 600))  # a blackbody of 60,000 K
+    spectra = 1e30 / grid**3 / np.expm1(np.minimum(np.linspace(2400, 1600, 1000)[:, None] / grid, 600))
+    spectrum = spectra[0]  # blackbodies from 60,000 to 90,000 K
     return {
         "import and first prediction": first,
         "lines, one model": _seconds(lambda: lines(theta[:1])),
         "lines, per model in a batch": _seconds(lambda: lines(theta)) / len(theta),
         "continuum, one model": _seconds(lambda: continuum(theta[:1])),
         "continuum, per model in a batch": _seconds(lambda: continuum(theta)) / len(theta),
-        "power-law fit, one spectrum": _seconds(lambda: fit(grid, spectrum)),
+        "power-law fit, one spectrum": (single := _seconds(lambda: fit(grid, spectrum))),
+        # The published Cue fits one spectrum at a time.
+        "power-law fit, per spectrum in a batch": _seconds(lambda: fit(grid, spectra)) / 1000
+        if package == "ours"
+        else single,
+        "megabytes": memory,
     }
 
 
