@@ -47,9 +47,10 @@ libraries = {name: stars["library"] == name for name in ("mist", "padova", "bpas
 errors = np.array([measure(part) for part in (pairs.continuum, pairs.lines) for measure in (chi_squared, plain)])
 rows = {name: [str(chosen.sum()), *np.median(errors[:, chosen], axis=1)] for name, chosen in libraries.items()}
 quote(".2f", ssp_continuum=rows["all"][2], ssp_lines=rows["all"][4])
-quote(".3f", ssp_continuum_chi=rows["all"][1], ssp_lines_chi=rows["all"][3])
+quote(".4f", ssp_continuum_chi=rows["all"][1])
+quote(".1f", ssp_lines_chi=rows["all"][3])
 judge("verdict_fig_2", rows["all"][2] < 0.1 and rows["all"][4] < 10, "the continuum is under 0.1% only as a χ²")
-table(rows, ["pairs", "continuum, χ² (%)", "continuum, plain (%)", "lines, χ² (%)", "lines, plain (%)"], digits=3)
+table(rows, ["pairs", "continuum, χ² (%)", "continuum, plain (%)", "lines, χ² (%)", "lines, plain (%)"], digits=4)
 
 # %% [markdown]
 # The table gives medians over the pairs. The paper finds under 0.1% for the continuum and up to about 10% for the
@@ -69,7 +70,7 @@ labels = {"r_ionizing": r"$R_{\rm ionizing}$", "uv_slope": "UV slope, fit − tr
 labels["uv_photons"] = "log UV photons, fit / true"
 for ax, (key, label) in zip(axes, labels.items(), strict=True):
     for marker, (name, chosen) in zip("os^", libraries.items(), strict=False):
-        ax.semilogy(stars[key][chosen], error[chosen], marker, ms=3, label=name)
+        ax.plot(stars[key][chosen], error[chosen], marker, ms=3, label=name)
     ax.set_xlabel(label)
 axes[0].set_ylabel("plain error of the lines (%)")
 fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)

@@ -28,6 +28,7 @@ n_pairs = 150
 import matplotlib.pyplot as plt
 import numpy as np
 
+import cue
 from cue.book import approximation, figures
 from cue.book.approximation import chi_squared, plain
 from cue.book.pages import judge, quote, table, use_style
@@ -42,8 +43,8 @@ stars = {name: values[pairs.rows] for name, values in stars.items()}
 figures.approximation_errors(pairs, stars, "log age at 900 Å (yr)")
 
 quote(".2f", csp_continuum=np.median(plain(pairs.continuum)), csp_lines=np.median(plain(pairs.lines)))
-quote(".3f", csp_continuum_chi=np.median(chi_squared(pairs.continuum)))
-quote(".3f", csp_lines_chi=np.median(chi_squared(pairs.lines)))
+quote(".4f", csp_continuum_chi=np.median(chi_squared(pairs.continuum)))
+quote(".1f", csp_lines_chi=np.median(chi_squared(pairs.lines)))
 quote("d", csp_pairs=len(pairs.rows))
 agrees = np.median(plain(pairs.continuum)) < 0.1 and np.median(plain(pairs.lines)) < 10
 judge("verdict_fig_4", agrees, "the continuum is under 0.1% only as a χ²")
@@ -68,7 +69,7 @@ ax.set(xlabel="share of the lines' total (%)", ylabel="error (%)", xlim=(1e-4, 1
 strong = pairs.shares > 0.01
 off = strong & (size > 5)
 quote(".1f", strong_off=100 * off.sum() / strong.sum())
-judge("verdict_fig_5", abs(100 * off.sum() / strong.sum() - 6.7) < 3, "other stars, and a fit that keeps the heating")
+judge("verdict_fig_5", abs(100 * off.sum() / strong.sum() - 6.7) < 3, "fewer, with our way to fit the power law")
 rows = {line_title(LABELS[line]): [strong[:, line].sum(), off[:, line].sum()] for line in np.argsort(-off.sum(0))[:6]}
 table(rows, ["strong in so many pairs", "and off by over 5%"])
 
@@ -76,6 +77,17 @@ table(rows, ["strong in so many pairs", "and off by over 5%"])
 # {glue:text}`strong_off`% of the strong lines are off by more than 5%, against the paper's 6.7%. The table names those
 # that do so most often. The fitter's default allowance of 5% for the model's own error is of the right size for the
 # rest.
+#
+# Why fewer? Our fit keeps each segment's luminosity, and the paper's Eq. 3 does not. The emulator can say what Eq. 3
+# would change, without more runs of Cloudy.
+
+# %%
+emu, by_eq_3 = cue.Emulator(), np.hstack([stars["by Eq. 3"], stars["theta"][:, 7:]])
+errors = (1 + pairs.lines) * emu.lines(by_eq_3) / emu.lines(stars["theta"]) - 1
+quote(".1f", strong_off_eq_3=100 * np.mean(np.abs(errors[strong]) > 0.05))
+
+# %% [markdown]
+# With Eq. 3, {glue:text}`strong_off_eq_3`% of the strong lines would be off by that much.
 #
 # ## Try this
 #

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..ionizing import RED_END, power_law, r_ionizing
+from ..ionizing import RED_END, fit_power_law, power_law, r_ionizing
 from ..lines import LABELS, PAPER_LINES
 from ..parameters import EDGES, Array
 from ..training import accuracy, archive
@@ -32,6 +32,8 @@ def sources(work: Path, split: str, count: int) -> dict[str, Any]:
         source_runs.runs_of(source_runs.jobs(split, cases, light))
     stars = [source for source, _ in cases]
     found = {name: [getattr(source, name) for source in stars] for name in ("library", "log_age", "logz")}
+    found["theta"] = [job.theta for job in source_runs.jobs(split, cases)]
+    found["by Eq. 3"] = [fit_power_law(source.wave, source.lnu, "paper", warn=False).clipped() for source in stars]
     found["r_ionizing"] = [r_ionizing(source.wave, source.lnu) for source in stars]
     return found | dict(zip(("uv_slope", "uv_photons"), np.transpose(list(map(_ultraviolet, stars))), strict=True))
 

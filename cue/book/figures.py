@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
 from numpy.typing import ArrayLike
 
 from ..lines import INDEX, LINES, PAPER_LINES
@@ -69,6 +70,7 @@ def approximation_errors(pairs: approximation.Pairs, stars: Mapping[str, Array],
         for ax, errors in zip(row, (pairs.continuum, pairs.lines), strict=True):
             dots = ax.scatter(stars["log_age"], measure(errors), 10, stars["logz"])
             ax.set_yscale("log")
+            ax.yaxis.set_minor_formatter(NullFormatter())
         row[0].set_ylabel(f"{label} error (%)")
     for top, bottom, title in zip(axes[0], axes[1], ("continuum", "lines"), strict=True):
         top.set_title(title)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 from ..features import physical_features
 from ..lines import LINES
@@ -86,7 +87,8 @@ class Correction:
 def corrected_lines(runs: Runs, fast: Runs, paper: Runs) -> Array:
     """``(n, n_lines)``: what the paper deck would give for fast runs, in erg/s, by the pairs among the others."""
     (paper, twins), features = paper.with_twins(fast), physical_features()
-    targets = Targets.for_runs(twins, paper)
-    correction = Correction(features(paper.theta), targets.of(twins), targets.of(paper))
+    with threadpool_limits(1):  # small matrices, on which threads only wait for each other
+        targets = Targets.for_runs(twins, paper)
+        correction = Correction(features(paper.theta), targets.of(twins), targets.of(paper))
     logs = correction(features(runs.theta), targets.of(runs)) + runs.theta @ targets.trend
     return 10 ** (logs[:, LINE_OUTPUTS] + log_qion(runs.theta)[:, None])
