@@ -127,7 +127,7 @@ low = 100 * (mocks.offsets(found["ssp"], "S/N 100", mocks.RATES[:1]) < 0).mean()
 rates, slopes = (mocks.scores(found["ssp"], "S/N 10", names)[1].max() for names in (mocks.RATES[1:], SLOPES))
 quote(".0f", heii_low=low, slope_scatter=slopes)
 quote(".2f", rate_scatter=rates)
-judge("verdict_fig_11_source", rates < 0.2 and slopes > 2 and abs(low - 60) < 15, "Q(He II) is low for another share")
+judge("verdict_fig_11_source", rates < 0.2 and slopes > 2 and abs(low - 60) < 15, "Q(He II) is low more often, with our noise")
 for case, name in (("S/N 10", "10"), ("S/N 100", "100"), ("S/N 100 + emulator", "emulator")):
     quote(".0f", **{f"cover_{name}": mocks.scores(found["ssp"], case, GAS)[2].mean()})
     quote(".0f", **{f"cover_agn_{name}": mocks.scores(found["agn"], case, GAS)[2].mean()})
@@ -140,14 +140,18 @@ for case, name in (("S/N 10", "10"), ("S/N 100", "100"), ("S/N 100 + emulator", 
 # raises the lowest share to {glue:text}`gas_tied`%.
 #
 # **The source.** At S/N 10 the three redder photon rates scatter by at most {glue:text}`rate_scatter` dex, and the
-# slopes by up to {glue:text}`slope_scatter`. Stars emit too few He II photons to count, and at S/N 100 the fit has too
-# few for {glue:text}`heii_low`% of them; the paper finds 60%.
+# slopes by up to {glue:text}`slope_scatter`. At S/N 100 the fit has too few He II photons for {glue:text}`heii_low`% of
+# the stars; the paper finds 60%. Most stars make too few to show in the lines. The posterior is then the prior below an
+# upper limit, and the prior reaches ten dex down, so its median is low. How often depends on the noise of the faint
+# lines, which is our own.
 #
 # **The intervals.** For the gas around stars they cover {glue:text}`cover_10`% at S/N 10, but only
-# {glue:text}`cover_100`% at S/N 100, where the model's errors are larger than the noise. The emulator's error brings
-# that to {glue:text}`cover_emulator`%. For AGN, whose spectra are power laws, it brings {glue:text}`cover_agn_100`% to
-# {glue:text}`cover_agn_emulator`%. The difference is [the power law's cost](cue_3_3_bursts.ipynb). These are the lines
-# that the stars' fits most often miss by 3σ, at S/N 10:
+# {glue:text}`cover_100`% at S/N 100, where the model's errors are larger than the noise. The offsets there are small,
+# but the intervals are smaller still. The emulator's error brings the coverage to {glue:text}`cover_emulator`%, and for
+# AGN from {glue:text}`cover_agn_100`% to {glue:text}`cover_agn_emulator`%. That is still short. AGN are power laws, so
+# their shortfall points to the likelihood, which takes the emulator's errors to be independent when an ion's lines
+# share theirs. Stars add [the power law's cost](cue_3_3_bursts.ipynb). These are the lines that their fits most often
+# miss by 3σ, at S/N 10:
 
 # %%
 missed = 100 * found["ssp"]["S/N 10, missed"]

@@ -66,7 +66,7 @@ table(rows, [*misfits.SHIFTED, "flagged poor_fit (%)"])
 #   with hard photons. Line widths can tell; fluxes cannot.
 # - **Old stars are out of range.** Their light is mostly beyond 912 Å, where
 #   [the power law fails](cue_3_3_bursts.ipynb).
-# - **Past S/N 30 or so, the model's error rules.** See [the mocks](cue_5_3_mocks.ipynb), and keep the default
+# - **At S/N 100, the model's error rules.** See [the mocks](cue_5_3_mocks.ipynb), and keep the default
 #   allowance.
 #
 # [Accuracy and limits](../manual/limits.md) lists all the assumptions.
