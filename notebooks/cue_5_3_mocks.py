@@ -127,7 +127,8 @@ low = 100 * (mocks.offsets(found["ssp"], "S/N 100", mocks.RATES[:1]) < 0).mean()
 rates, slopes = (mocks.scores(found["ssp"], "S/N 10", names)[1].max() for names in (mocks.RATES[1:], SLOPES))
 quote(".0f", heii_low=low, slope_scatter=slopes)
 quote(".2f", rate_scatter=rates)
-judge("verdict_fig_11_source", rates < 0.2 and slopes > 2 and abs(low - 60) < 15, "Q(He II) is low more often, with our noise")
+agrees = rates < 0.2 and slopes > 2 and abs(low - 60) < 15
+judge("verdict_fig_11_source", agrees, "Q(He II) is low more often, with our noise")
 for case, name in (("S/N 10", "10"), ("S/N 100", "100"), ("S/N 100 + emulator", "emulator")):
     quote(".0f", **{f"cover_{name}": mocks.scores(found["ssp"], case, GAS)[2].mean()})
     quote(".0f", **{f"cover_agn_{name}": mocks.scores(found["agn"], case, GAS)[2].mean()})
