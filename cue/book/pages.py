@@ -36,6 +36,7 @@ def judge(name: str, agrees: bool, reason: str) -> None:
 
 
 def table(rows: Any, columns: Sequence[str] | None = None, digits: int = 2) -> HTML:
-    """Show a mapping from each row's title to its values."""
+    """Show a mapping from each row's title to its values, after any figure that the cell has drawn."""
+    plt.show()
     frame = pd.DataFrame.from_dict(rows, orient="index", columns=columns)
     return HTML(frame.to_html(float_format=f"{{:.{digits}f}}".format, na_rep="", border=0))

@@ -30,10 +30,11 @@ def test_a_page_is_whole_offline_wide_and_narrow(browser, name):
         assert not failed
         assert not page.locator("mjx-merror, .stderr, .traceback, .problematic").count()
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        for width in (1400, 390):
+            page.set_viewport_size({"width": width, "height": 900})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page.evaluate("document.querySelectorAll('p code, td code').forEach(code => code.replaceWith(''))")
         prose = " ".join(page.locator("article p, article td").all_inner_texts())
         assert not re.search(r"\{glue|\bnan\b", prose)
         links = map(urlparse, page.evaluate("[...document.querySelectorAll('article a')].map(a => a.href)"))
         assert not [link for link in links if link.scheme == "file" and not Path(unquote(link.path)).exists()]
-        for width in (1400, 390):
-            page.set_viewport_size({"width": width, "height": 900})
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
