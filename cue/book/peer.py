@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,14 +46,14 @@ def _published_order(labels: list[str]) -> list[int]:
 
 
 def timings(work: Path, batch: int, samples: int, seed: int) -> dict[str, Any]:
-    """Seconds for each job, here and in the published Cue (NaN if it is absent), in fresh processes in turn."""
+    """Seconds for each job, here and in the published Cue (NaN for what is absent), in fresh processes in turn."""
     theta = np.random.default_rng(seed).uniform(PAPER_RANGE[0], PAPER_RANGE[1], (batch, 12))
     ours, peer = _probe(sys.executable, work, "ours", "time", theta), os.environ.get("CUE_PEER_PYTHON")
     theirs = _probe(peer, work, "published", "time", theta) if peer else {}
     found = {job: [value, theirs.get(job, np.nan)] for job, value in ours.items()}
-    galaxy = read_lines(outside_data(validation.GS9422))[0]
-    result, seconds = validation.timed_fit(galaxy, samples=samples, seed=seed)
-    return found | {
-        "fit": [seconds, DEMO_CALLS * found["lines, one model"][1]],
-        "effective": [result.effective_samples, DEMO_SAMPLES],
-    }
+    seconds = effective = np.nan
+    with suppress(MissingInputError):
+        galaxy = read_lines(outside_data(validation.GS9422))[0]
+        result, seconds = validation.timed_fit(galaxy, samples=samples, seed=seed)
+        effective = result.effective_samples
+    return found | {"fit": [seconds, DEMO_CALLS * found["lines, one model"][1]], "effective": [effective, DEMO_SAMPLES]}
