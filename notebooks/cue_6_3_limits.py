@@ -29,6 +29,7 @@ import numpy as np
 from cue.book import misfits
 from cue.book.pages import quote, table, use_style
 from cue.book.stored import stored
+from cue.inference.diagnostics import POOR_FIT
 from cue.plots import SYMBOLS
 
 use_style()
@@ -45,7 +46,7 @@ for k, (ax, name) in enumerate(zip(axes, misfits.SHIFTED, strict=True)):
 axes[0].invert_yaxis()
 fig.supxlabel("shift of the fitted median (dex)", size="medium")
 
-flagged = {case: 100 * np.mean(values[:, -1] < 0.01) for case, values in found.items()}
+flagged = {case: 100 * np.mean(values[:, -1] < POOR_FIT) for case, values in found.items()}
 quote(".0f", flagged=np.mean(list(flagged.values())), n_misfit_clouds=len(control))
 quote(".2f", worst_oxygen=max(abs(np.median(values[:, 0])) for values in shifts.values()))
 rows = {case: [*np.median(values, axis=0), f"{flagged[case]:.0f}"] for case, values in shifts.items()}

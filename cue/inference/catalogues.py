@@ -124,7 +124,8 @@ def fit_catalogue(
         with storage.replacing(path) as partial_path:
             partial_path.write_text(json.dumps(header) + "\n")
 
-    fit = partial(_fit, settings=settings, emulator=emulator, shared=members_needed(catalogue, settings))
+    shared = members_needed(catalogue, settings) if settings.sampler == "bank" else ()
+    fit = partial(_fit, settings=settings, emulator=emulator, shared=shared)
     places, columns = np.zeros(len(catalogue), int), {"object": None}
     with sole_writer(out), path.open("r+b") as record:
         _require_same(out, json.loads(record.readline()), header)

@@ -49,7 +49,8 @@ def fit_with(
     observation: Observation, settings: Settings, emulator: Emulator | None = None, shared: tuple[str, ...] = ()
 ) -> FitResult:
     """:func:`fit`, with its options gathered. ``shared`` are the lines of its whole catalogue, for the bank."""
-    shared = shared or members_needed([observation], settings)
+    if settings.sampler == "bank":
+        shared = shared or members_needed([observation], settings)
     observation, left_out = select_lines(observation, settings)
     model = Model(observation.lines, settings, emulator)
     likelihood = Likelihood(observation, model)

@@ -10,6 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 from scipy.stats import binned_statistic
 
+from ...inference.diagnostics import POOR_FIT
 from ...parameters import Array
 from .summaries import PULLS, walls
 
@@ -88,4 +89,4 @@ def mean_pull(pulls: Array) -> Array:
 def metrics(result: Result, reference: Result, count: int | None = None) -> list[float]:
     """The medians of ln Z less the reference's, ppp and the share within 3 sigma; then the percentage of poor fits."""
     ppp, gain = result["ppp"][:count], result["log_evidence"][:count] - reference["log_evidence"][:count]
-    return [np.median(gain), np.median(ppp), np.median(result["within_3_sigma"][:count]), 100 * np.mean(ppp < 0.01)]
+    return [np.median(gain), np.median(ppp), np.median(result["within_3_sigma"][:count]), 100 * np.mean(ppp < POOR_FIT)]
