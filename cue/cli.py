@@ -186,6 +186,9 @@ def fit(
     ] = None,
     preset: Annotated[str, Option(help="paper turns off all that the Cue paper's fits lack.")] = "default",
     floor: Annotated[float | None, Option(help="The model's own fractional error.")] = None,
+    telluric: Annotated[
+        float | None, Option(help="The further fractional error of [S III] 9069 and 9531, from water vapour.")
+    ] = None,
     dust: Annotated[str, Option(help="ccm89, odonnell94, calzetti00 or fitzpatrick99.")] = "ccm89",
     resonant: Annotated[bool, Option("--resonant", help="Fit the Lyman series, N V, C IV and Mg II too.")] = False,
     resolving_power: Annotated[float | None, Option(help="Blend the lines that this does not resolve.")] = None,
@@ -205,10 +208,11 @@ def fit(
     from .emulator import Emulator
     from .inference.catalogues import fit_catalogue, result_path
     from .inference.results import load_result
+    from .inference.spectra import read_spectrum
 
     catalogue = _read(**reading)
-    switches = {"dereddened": dereddened or None, "resonant": resonant or None, "floor": floor}
-    spectrum = tuple(np.loadtxt(source, usecols=(0, 1), unpack=True)) if source and Path(source).is_file() else source
+    switches = {"dereddened": dereddened or None, "resonant": resonant or None, "floor": floor, "telluric": telluric}
+    spectrum = read_spectrum(Path(source)) if source and Path(source).is_file() else source
     options = {name: value for name, value in switches.items() if value is not None} | dict(
         preset=preset, model=model, source=spectrum, exclude=exclude or (), dust=dust, resolving_power=resolving_power,
         priors={name: _prior(text) for name, text in _pairs(prior, "--prior").items()}, sampler=sampler,

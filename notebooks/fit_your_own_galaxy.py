@@ -153,19 +153,27 @@ quote(".0f", n_mocks=n_mocks, covered_least=covered.min(), covered_most=covered.
 # ## Against the direct method
 #
 # Izotov et al. (2006) derived abundances of metal-poor SDSS galaxies from their electron temperatures. We keep those
-# with O/H good to 0.1 dex. The even rows, counted from 0, choose the floor $f$, by their total evidence:
+# with O/H good to 0.1 dex. The even rows, counted from 0, choose the two parts of $f$ by their total evidence: the
+# `floor` of every line, and the further `telluric` error of [S III] 9069 and 9531, which lie in a band of water vapour.
 
 # %%
-values = [0.02, 0.035, 0.05, 0.07, 0.1]
-scan = stored("floors", validation.floors, rerun, values=values, galaxies=n_galaxies, samples=200, seed=seed)
-total = scan["log_evidence"].sum(1)
-quote("g", default_floor=cue.Settings().floor, n_floor_galaxies=scan["log_evidence"].shape[1])
-table({"ln Z, less the best": total - total.max()}, [f"f = {value}" for value in values], digits=0)
+trials = {"floor": [0.02, 0.035, 0.05, 0.07, 0.1], "telluric": [0, 0.1, 0.15, 0.2, 0.3]}
+sizes = {"galaxies": n_galaxies, "samples": 200, "seed": seed}
+scans = {name: stored(name, validation.scan, rerun, option=name, values=trials[name], **sizes) for name in trials}
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3))
+for ax, (name, scan) in zip(axes, scans.items(), strict=True):
+    total = scan["log_evidence"].sum(1)
+    ax.plot(trials[name], total - total.max(), "o-")
+    ax.axvline(getattr(cue.Settings(), name), c="0.6", ls="--")
+    ax.set(xlabel=name, title=f"{scan['log_evidence'].shape[1]} galaxies", ylim=(-60, 5))
+axes[0].set_ylabel("total ln Z, less the best");
 
 # %% [markdown]
-# That is for {glue:text}`n_floor_galaxies` galaxies, whose sum has a sampling noise of a few. Of the floors that tie
-# for the best, the default is the larger, {glue:text}`default_floor`. The odd rows chose nothing. Here they are, fitted
-# with the default settings.
+# Dashes mark the defaults. A total has a sampling noise of a few, and of two values that tie we take the larger. The
+# case for `telluric` rests on one galaxy, whose [S III] 9069 is less than half of what its other lines imply. Such
+# errors are rare, but the line is part of a thermometer, so they carry O/H with them.
+#
+# No value was chosen on the odd rows. Here they are, fitted with the default settings.
 
 # %%
 real = stored("direct_method", validation.direct_method, rerun, galaxies=n_galaxies, seed=seed)

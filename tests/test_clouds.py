@@ -102,8 +102,7 @@ def test_the_integral_is_smooth_in_its_bounds(emulator):
 @pytest.mark.parametrize("model", ["1c2s", "2c1s", "loc"])
 def test_every_architecture_fits(example, model):
     kept = example.where([line[:4] in ("H  1", "O  3", "O  2", "N  2") for line in example.lines])
-    laws = {"laws": {"gas_logz": Law("single")}, "priors": {"gas_logno_offset": (-0.7, 0.7)}} if model == "loc" else {}
-    result = cue.fit(kept, model=model, samples=50, **laws)
+    result = cue.fit(kept, model=model, samples=50)
     assert result.percentiles()["oh_gas"][1] == pytest.approx(8.71 - 0.61, abs=0.2)
     assert result.ppp > 0.01
 

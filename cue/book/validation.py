@@ -107,10 +107,11 @@ def _fit_all(catalogue: Sequence[Observation], out: Path, **options: Any) -> tup
     return Table.read(summary), (time.perf_counter() - start) * min(count_cores(), len(catalogue)) / len(catalogue)
 
 
-def floors(work: Path, values: Sequence[float], galaxies: int | None, samples: int, seed: int) -> dict[str, Any]:
-    """Each galaxy's evidence at each floor, on the even rows."""
-    catalogue = _izotov(0, galaxies)[0]
-    fits = [_fit_all(catalogue, work / str(floor), floor=floor, samples=samples, seed=seed)[0] for floor in values]
+def scan(work: Path, option: str, values: Sequence[float], galaxies: int | None, **options: Any) -> dict[str, Any]:
+    """Each galaxy's evidence at each value of ``floor`` or ``telluric``, on the even rows that it bears on."""
+    needed = {name_of(resolve("[SIII]9069"))} if option == "telluric" else set()
+    catalogue = [seen for seen in _izotov(0, None)[0] if needed <= set(seen.lines)][:galaxies]
+    fits = [_fit_all(catalogue, work / str(value), **options, **{option: value})[0] for value in values]
     return {"log_evidence": np.array([summary["log_evidence"] for summary in fits])}
 
 

@@ -21,10 +21,11 @@ from tqdm import tqdm
 from .. import storage
 from ..emulator import Emulator
 from ..parallel import as_finished, count_cores, open_executor, sole_writer
-from ..parameters import Array
+from ..parameters import LOGNO, NAMES, Array
 from .fitting import fit_with
 from .model import Model, members_needed
 from .observations import Observation, as_text
+from .priors import Tied, describe
 from .results import FitResult
 from .settings import Settings
 
@@ -60,6 +61,14 @@ def _digest(catalogue: Sequence[Observation]) -> str:
         digest.update(repr((seen.name, seen.lines, seen.to_luminosity)).encode())
         digest.update(seen.flux.tobytes() + seen.error.tobytes() + seen.upper_limit.tobytes())
     return digest.hexdigest()[:12]
+
+
+def _migrated(header: dict[str, Any]) -> dict[str, Any]:
+    """A record's header in the current format. Version 1 left two settings unsaid."""
+    if header.get("version") != 1:
+        return header
+    ties = dict.fromkeys(NAMES[LOGNO:], describe(Tied(0.0))) if header["model"] == "loc" else {}
+    return header | {"version": 2, "telluric": 0.0, "priors": ties | header["priors"]}
 
 
 def _require_same(out: Path, stored: dict[str, Any], header: dict[str, Any]) -> None:
@@ -128,7 +137,7 @@ def fit_catalogue(
     fit = partial(_fit, settings=settings, emulator=emulator, shared=shared)
     places, columns = np.zeros(len(catalogue), int), {"object": None}
     with sole_writer(out), path.open("r+b") as record:
-        _require_same(out, json.loads(record.readline()), header)
+        _require_same(out, _migrated(json.loads(record.readline())), header)
         for place, entry in _entries(record):
             places[entry["row"]] = place
             columns |= dict.fromkeys(entry["cells"])

@@ -1,6 +1,5 @@
 """Tables with a row per cloud: their parameters on the way in, and their predictions on the way out."""
 
-import csv
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
@@ -9,7 +8,7 @@ import numpy as np
 
 from ..parameters import NAMES, Array
 from .columns import read_cells
-from .observations import as_text
+from .observations import as_cell
 from .sheets import open_sheet
 
 _KNOWN = {name.lower(): name for name in (*NAMES, "log_qion")} | dict.fromkeys(("object", "name", "id", ""), "object")
@@ -17,14 +16,11 @@ _KNOWN = {name.lower(): name for name in (*NAMES, "log_qion")} | dict.fromkeys((
 
 def read_clouds(path: Path) -> tuple[list[str], dict[str, Array]]:
     """Each row's name, by default its number, and the columns of parameters and of ``log_qion``."""
-    expected = f"The columns can be object, log_qion and {', '.join(NAMES)}."
+    expected = f"A table of clouds needs two columns or more, among object, log_qion, {', '.join(NAMES)}."
     try:
-        sheet = open_sheet(path, lambda name: bool(name) and name.lower() in _KNOWN)
+        sheet = open_sheet(path, lambda name: bool(name) and name.lower() in _KNOWN, expected)
     except ValueError as error:
-        cause = str(error).partition(". The header must")[0]
-        raise ValueError(
-            f"{path}: {cause.rstrip('.')}. A table of clouds needs two columns or more. {expected}"
-        ) from None
+        raise ValueError(f"{path}: {error}") from None
     columns: dict[str, Array] = {}
     for name, column in zip(sheet.names, sheet.take(range(len(sheet.names))), strict=True):
         known = name.lower() in _KNOWN
@@ -48,8 +44,7 @@ def read_clouds(path: Path) -> tuple[list[str], dict[str, Array]]:
 
 def write_predictions(file: TextIO, names: Sequence[str], titles: Sequence[str], values: Array) -> None:
     """Write ``values (n_names, n_titles)`` as CSV."""
-    csv.writer(file, lineterminator="\n").writerow(["object", *titles])
-    start, numbers = csv.writer(file, lineterminator=","), ",".join(["%.6g"] * len(titles)) + "\n"
+    file.write(",".join(["object", *titles]) + "\n")
+    numbers = ",%.6g" * len(titles) + "\n"
     for name, row in zip(names, values, strict=True):
-        start.writerow([as_text(name)])
-        file.write(numbers % tuple(row.tolist()))
+        file.write(as_cell(name) + numbers % tuple(row.tolist()))

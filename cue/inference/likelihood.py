@@ -47,7 +47,7 @@ class Likelihood:
 
         # Weighted least squares gives the best values: of the normalisation in the first column, then of each scale.
         seen = np.where(observation.upper_limit, 0, np.maximum(self.flux, 0))
-        fraction = model.settings.floor**2 + model.settings.emulator_error * _TYPICAL_EMULATOR_ERROR**2
+        fraction = model.floors**2 + model.settings.emulator_error * _TYPICAL_EMULATOR_ERROR**2
         own = (model.scale_members @ model.sums == model.sums.sum(0)) & (seen**2 > 4 * self.noise)
         self._means, widths = LN10 * np.array([[p.mean, p.width] for p in model.scales.values()]).reshape(-1, 2).T
         loose = np.minimum(model.scale_members @ model.sums, 1).T @ (widths**2 + self._means**2)

@@ -25,6 +25,7 @@ ELEMENT_PRIORS = {
 }  # fmt: skip
 _SCALES = {f"log_scale_{element.lower()}": element for element in ELEMENT_PRIORS}
 _DUST = Range("av", (0, 10), (0, 50))
+_TELLURIC = resolve("[SIII]9069+[SIII]9531")
 
 shipped_emulator = cache(Emulator)
 
@@ -86,8 +87,10 @@ class Model:
         owners = np.repeat(np.arange(len(blends) + 1), [*map(len, blends), 1])
         #: ``(n_members, n_lines)``. The last member is H-beta, which sets the emulator's errors and is in no sum.
         self.sums = (owners[:, None] == np.arange(len(blends))).astype(float)
+        #: ``(n_lines,)``: the model's own fractional error.
+        self.floors = np.hypot(settings.floor, [settings.telluric * np.isin(b, _TELLURIC).any() for b in blends])
 
-        given = ({name: Tied(0) for name in NAMES[-2:]} if settings.model == "loc" else {}) | dict(settings.priors)
+        given = dict(settings.priors)
         tied = [name for name in NAMES[-2:] if isinstance(given.get(name), Tied)]
         for name in tied:
             scatter = given.pop(name).scatter
@@ -134,7 +137,7 @@ class Model:
     def observed(self, members: Array, errors: Array, noise: Array) -> tuple[Array, Array]:
         """The mean and the variance of each measurement, from its members and the noise's variance."""
         mean = members @ self.sums
-        return mean, noise + (self.settings.floor * mean) ** 2 + ((errors * members) @ self.sums) ** 2
+        return mean, noise + (self.floors * mean) ** 2 + ((errors * members) @ self.sums) ** 2
 
     def mock(self, error: Array, rng: np.random.Generator, name: str = "mock") -> tuple[Observation, dict[str, float]]:
         """An observation drawn from the prior and the likelihood, and its true parameters and averages.

@@ -1,6 +1,5 @@
 """Measured lines: of one object, and of a catalogue."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +14,12 @@ from ..parameters import Array
 def as_text(value: str) -> str:
     """A user's text, kept from becoming a formula in a spreadsheet."""
     return "'" + value if re.match(r"[=+\-@\t\r]", value) and not re.fullmatch(r"[+-][\d.]+", value) else value
+
+
+def as_cell(value: str) -> str:
+    """:func:`as_text`, quoted for a CSV file where it must be."""
+    text = as_text(value)
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]', text) else text
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,22 +107,12 @@ class Catalogue(Sequence[Observation]):
 
     def write_csv(self, file: TextIO) -> None:
         """Write a row per measurement, which :func:`cue.read_lines` reads back."""
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["object", "line", "flux", "error", "upper_limit"])
-        for row, name in enumerate(map(as_text, self.names)):
-            cells = zip(
-                self.lines,
-                self.flux[row].tolist(),
-                self.error[row].tolist(),
-                self.upper_limit[row].tolist(),
-                strict=True,
-            )
+        file.write("object,line,flux,error,upper_limit\n")
+        for row, name in enumerate(map(as_cell, self.names)):
             if row not in self.problems:
-                writer.writerows(
-                    (name, line, f"{flux:.8g}", f"{error:.8g}", limit)
-                    for line, flux, error, limit in cells
-                    if flux == flux
-                )
+                parts = (part[row].tolist() for part in (self.flux, self.error, self.upper_limit))
+                cells = (cell for cell in zip(self.lines, *parts, strict=True) if cell[1] == cell[1])
+                file.write("".join([name + ",%s,%.8g,%.8g,%s\n" % cell for cell in cells]))  # noqa: UP031 (quicker)
 
     def __repr__(self) -> str:
         return "\n".join([f"Catalogue of {len(self)} objects and {len(self.lines)} lines", *self.report()])

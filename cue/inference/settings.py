@@ -10,7 +10,7 @@ import numpy as np
 from ..ionizing import PowerLawFit, fit_power_law
 from ..labels import resolve
 from ..laws import Law
-from ..parameters import N_SHAPE
+from ..parameters import LOGNO, N_SHAPE, NAMES
 from ..sources import family
 from . import priors as prior_forms
 
@@ -20,7 +20,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "paper": {
         "floor": 0.0, "emulator_error": False, "element_scales": False, "dereddened": True, "resonant": True,
-        "limits": "zero",
+        "limits": "zero", "telluric": 0.0,
     },
 }  # fmt: skip
 
@@ -49,6 +49,8 @@ class Settings:
     resolving_power: float | None = None
     #: The model's own error, as a fraction of each line.
     floor: float = 0.05
+    #: A further fractional error for [S III] 9069 and 9531, which water vapour absorbs. Data from space can take 0.
+    telluric: float = 0.2
     #: Whether the emulator's error enters the likelihood.
     emulator_error: bool = True
     #: Whether Ne, S, Ar and the other elements that the model fixes get a scale of their own.
@@ -78,7 +80,8 @@ class Settings:
             for name, prior in self.priors.items()
             if isinstance(prior, str) and prior == "tied"
         }
-        tidy = {"model": self.model.lower(), "exclude": exclude, "priors": {**self.priors, **tied}}
+        assumed = dict.fromkeys(NAMES[LOGNO:], prior_forms.Tied()) if self.model.lower() == "loc" else {}
+        tidy = {"model": self.model.lower(), "exclude": exclude, "priors": {**assumed, **self.priors, **tied}}
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
         object.__setattr__(self, "source", self._source())
@@ -91,6 +94,7 @@ class Settings:
             "limits must be censored or zero": self.limits in ("censored", "zero"),
             "sampler must be smc, dynesty or bank": self.sampler in ("smc", "dynesty", "bank"),
             "floor must be a fraction, from 0 to 1": 0 <= self.floor <= 1,
+            "telluric must be a fraction, from 0 to 1": 0 <= self.telluric <= 1,
             "resolving_power must be at least 10": self.resolving_power is None or self.resolving_power >= 10,
             f"samples must lie between 50 and {MAX_SAMPLES}": 50 <= self.samples <= MAX_SAMPLES,
             "seed must be a whole number, 0 or more": isinstance(self.seed, int | np.integer) and self.seed >= 0,

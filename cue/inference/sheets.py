@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from astropy.io.ascii import DefaultSplitter
-from astropy.table import Table
-from astropy.utils.exceptions import AstropyWarning
 
 from ..parameters import Array
+
+if TYPE_CHECKING:
+    from astropy.table import Table
 
 MAX_BYTES = 10**9
 _DELIMITERS = ("\t", ";", "|", ",", " ")
@@ -41,7 +41,7 @@ class Sheet:
     broken: dict[int, str] = field(default_factory=dict)
 
 
-def _from_table(table: Table) -> Sheet:
+def _from_table(table: "Table") -> Sheet:
     def values(column: Any) -> Array:
         data: Any = np.ma.asarray(getattr(column, "value", column))
         if data.ndim != 1:
@@ -60,6 +60,8 @@ def _from_table(table: Table) -> Sheet:
 
 def _from_mapping(mapping: Mapping[Any, Any]) -> Sheet:
     """Columns by name, or ``{line: (flux, error)}`` for one object."""
+    from astropy.table import Table
+
     if mapping and all(isinstance(value, tuple) and len(value) == 2 for value in mapping.values()):
         flux, error = ([str(item) for item in column] for column in zip(*mapping.values(), strict=True))
         mapping = {"line": list(mapping), "flux": flux, "error": error}
@@ -67,11 +69,8 @@ def _from_mapping(mapping: Mapping[Any, Any]) -> Sheet:
 
 
 def _split(lines: Sequence[str], delimiter: str) -> Iterator[list[str]]:
-    splitter = DefaultSplitter()
-    splitter.delimiter, splitter.process_val = delimiter, None
-    if delimiter != " ":
-        splitter.process_line = None
-    return splitter(iter(lines))
+    tidy = (line.replace("\t", " ").strip() for line in lines) if delimiter == " " else lines
+    return csv.reader(tidy, delimiter=delimiter, skipinitialspace=True)
 
 
 def _fields(line: str, delimiter: str) -> list[str]:
@@ -88,7 +87,7 @@ def _has_numbers(cells: Sequence[str]) -> bool:
     )
 
 
-def _find_header(lines: list[str], knows: Callable[[str], bool]) -> tuple[int, str, list[str]]:
+def _find_header(lines: list[str], knows: Callable[[str], bool], expected: str) -> tuple[int, str, list[str]]:
     """The header's line, the delimiter and the names: the line with the most known names that fits the rows."""
     plain = list(islice((i for i, line in enumerate(lines) if not _is_comment(line)), 60))
     found = []
@@ -106,10 +105,7 @@ def _find_header(lines: list[str], knows: Callable[[str], bool]) -> tuple[int, s
                 fits = 0 in gaps or (min(gaps) > 0 and (delimiter == " " or max(gaps) == 1))
                 found.append(((fits, known, 0 in gaps, i in plain, -i if i in plain else i), i, delimiter, names))
     if not found:
-        raise ValueError(
-            "No header with rows of numbers below it was found. The header must name lines (Halpha, "
-            "Halpha_err, ...) or have the columns line, flux and error."
-        )
+        raise ValueError(f"No header with rows of numbers below it was found. {expected}")
     (fits, *_), start, delimiter, names = max(found, key=lambda entry: entry[0])
     if not fits:
         raise ValueError(
@@ -119,10 +115,10 @@ def _find_header(lines: list[str], knows: Callable[[str], bool]) -> tuple[int, s
     return start, delimiter, names
 
 
-def _from_text(text: str, knows: Callable[[str], bool]) -> Sheet:
+def _from_text(text: str, knows: Callable[[str], bool], expected: str) -> Sheet:
     text = _QUOTED.sub(lambda cell: cell[0].replace("\n", " "), text) if '"' in text else text
     lines = [line for line in text.split("\n") if not _RULE.fullmatch(line.lstrip("#"))]
-    start, delimiter, names = _find_header(lines, knows)
+    start, delimiter, names = _find_header(lines, knows, expected)
     header = lines[start].strip()
     body = [line for line in lines[start + 1 :] if not _is_comment(line) and line.strip() != header]
     units = []
@@ -135,19 +131,21 @@ def _from_text(text: str, knows: Callable[[str], bool]) -> Sheet:
         names = ["", *names]  # the rows' labels have no name, as pandas and R write them
     broken: dict[int, str] = {}
 
+    def mended(number: int, row: list[str]) -> list[str]:
+        surplus = len(row) - len(names)
+        if labelled and surplus > 0 and re.fullmatch(r".*(\D|\D ?\d{3,5}(\.\d+)?)", " ".join(row[: surplus + 1])):
+            return [" ".join(row[: surplus + 1]), *row[surplus + 1 :]]  # a label with spaces in it
+        if any(map(str.strip, row[len(names) :])) or (surplus < 0 and delimiter == " "):
+            broken[number] = f"a row has {len(row)} values under {len(names)} names: {body[number][:60]!r}"
+        return row + [""] * -surplus
+
     def take(wanted: Sequence[int]) -> list[Array]:
-        rows = []
+        cells: list[str] = []
         for number, row in enumerate(_split(body, delimiter)):
-            surplus = len(row) - len(names)
-            if labelled and surplus > 0 and re.fullmatch(r".*(\D|\D ?\d{3,5}(\.\d+)?)", " ".join(row[: surplus + 1])):
-                row = [" ".join(row[: surplus + 1]), *row[surplus + 1 :]]  # a label with spaces in it
-            elif any(map(str.strip, row[len(names) :])) or (surplus < 0 and delimiter == " "):
-                broken[number] = f"a row has {len(row)} values under {len(names)} names: {body[number][:60]!r}"
-            row += [""] * -surplus
-            rows.append([row[i].strip() for i in wanted])
-        if len(rows) != len(body):
+            cells += map((row if len(row) == len(names) else mended(number, row)).__getitem__, wanted)
+        if len(cells) != len(body) * len(wanted):
             raise ValueError("A quotation mark is never closed.")
-        return [np.array(column, dtype=np.dtypes.StringDType()) for column in zip(*rows, strict=True)]
+        return list(np.strings.strip(np.array(cells, np.dtypes.StringDType())).reshape(len(body), -1).T)
 
     comments = [line for line in lines if line.startswith("#")]
     described = {part[1]: part[3] for line in comments if len(part := line.split("\t")) > 3 and part[0] == "#Column"}
@@ -156,29 +154,46 @@ def _from_text(text: str, knows: Callable[[str], bool]) -> Sheet:
     return Sheet(names, take, {i: unit for i, unit in enumerate(units) if unit}, descriptions, meta, broken)
 
 
-def _from_file(path: Path, knows: Callable[[str], bool]) -> Sheet:
-    with path.open("rb") as file:
-        start = file.read(4096)
+def _start(path: Path) -> bytes:
     if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"The file is larger than {MAX_BYTES / 1e9:g} GB. Keep only the lines' columns, or split it.")
-    for signature, kind in _SIGNATURES.items():
-        if signature in start:
-            with warnings.catch_warnings(action="ignore", category=AstropyWarning):
-                return _from_table(Table.read(path, format=kind))
+        raise ValueError(f"The file is larger than {MAX_BYTES / 1e9:g} GB. Keep only the columns needed, or split it.")
+    with path.open("rb") as file:
+        return file.read(4096)
+
+
+def read_text(path: Path) -> str:
+    """The text of a file that should hold a table."""
+    start = _start(path)
     for signature, kind in _REFUSED.items():
         if start.startswith(signature) or (kind == "LaTeX" and signature in start):
             raise ValueError(f"The file is {kind}. Save the table as CSV, with a plain number in each cell.")
     try:
-        return _from_text(path.read_text(encoding="utf-8-sig").replace("\xa0", " "), knows)
+        return path.read_text(encoding="utf-8-sig").replace("\xa0", " ")
     except UnicodeDecodeError:
         raise ValueError("The file is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+
+
+def _from_file(path: Path, knows: Callable[[str], bool], expected: str) -> Sheet:
+    start = _start(path)
+    for signature, kind in _SIGNATURES.items():
+        if signature in start:
+            from astropy.table import Table
+            from astropy.utils.exceptions import AstropyWarning
+
+            with warnings.catch_warnings(action="ignore", category=AstropyWarning):
+                return _from_table(Table.read(path, format=kind))
+    try:
+        return _from_text(read_text(path), knows, expected)
     except csv.Error as error:
         raise ValueError(f"The file is not a table: {error}.") from None
 
 
-def open_sheet(source: Any, knows: Callable[[str], bool]) -> Sheet:
-    """Open a path, an astropy Table, a DataFrame or a dict. ``knows`` tells a header's names from a title's words."""
-    if isinstance(source, Table):
+def open_sheet(source: Any, knows: Callable[[str], bool], expected: str) -> Sheet:
+    """Open a path, an astropy Table, a DataFrame or a dict.
+
+    ``knows`` tells a header's names from a title's words, and ``expected`` tells a user what a header should hold.
+    """
+    if hasattr(source, "itercols"):
         return _from_table(source)
     if isinstance(source, Mapping):
         return _from_mapping(source)
@@ -186,6 +201,6 @@ def open_sheet(source: Any, knows: Callable[[str], bool]) -> Sheet:
         named = source.index.name is not None or source.index.dtype.kind not in "iu"
         frame = source.reset_index() if named else source
         return _from_mapping({name: values.to_numpy(na_value=np.nan) for name, values in frame.items()})
-    sheet = _from_file(Path(source), knows)
+    sheet = _from_file(Path(source), knows, expected)
     sheet.meta.setdefault("id", Path(source).stem)
     return sheet

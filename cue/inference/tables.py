@@ -14,9 +14,11 @@ from ..parameters import Array
 from . import columns
 from .layouts import Found, Measure, find_measures
 from .observations import Catalogue
+from .sheets import open_sheet
 
 _SENTINELS = -np.array([9.99, 9.999, 99, 99.9, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9999.9, 99999, 999999])
 _IMPLIED_ERROR = 0.01
+_HEADER = "The header must name lines (Halpha, Halpha_err, ...) or have the columns line, flux and error."
 _BARE = "no wavelength, beside lines of that ion that have one"
 #: Doublets that catalogues often fit with a fixed ratio: the weak line, the strong one, and about that ratio.
 _DOUBLETS = (
@@ -68,10 +70,8 @@ def _identify(found: Found) -> dict[Blend, Measure]:
     for measure in sorted(
         (m for m in found.measures if m.label in plain), key=lambda m: not np.isfinite(m.error).any()
     ):
-        blend, bare = (
-            tuple(sorted(in_company(measure.label, singles))),
-            re.fullmatch(r"(?i)\D*[iv]\]?", measure.label),
-        )
+        blend = tuple(sorted(in_company(measure.label, singles)))
+        bare = re.fullmatch(r"(?i)\D*[iv]\]?", measure.label)
         if bare and len(blend) > 1 and singles.issuperset(blend):
             found.left_out[_BARE] += measure.columns
             continue
@@ -88,11 +88,8 @@ def _identify(found: Found) -> dict[Blend, Measure]:
             found.problems[row] = (
                 f"{first.label!r} and {measure.label!r} are the same line. Leave one out with ignore (--ignore)."
             )
-        first.flux[new], first.error[new], first.limit[new] = (
-            measure.flux[new],
-            measure.error[new],
-            measure.limit[new],
-        )
+        for part in ("flux", "error", "limit"):
+            getattr(first, part)[new] = getattr(measure, part)[new]
     return chosen
 
 
@@ -157,21 +154,21 @@ def _complete_errors(measures: list[Measure], found: Found, relative: float | No
 
 def _to_luminosity(found: Found, unit: Any, redshift: float | None, distance: Any) -> Array:
     """What turns each object's fluxes into erg/s, or NaN."""
-    from astropy import units as u
-
     asked = unit is not None or redshift is not None or distance is not None
     stated, unknown = found.unit if unit is None else unit, np.full(len(found.names), np.nan)
-    for known in columns.readings(str(stated)):
+    for known in columns.readings(str(stated)) if str(stated) else ():
         if known.is_equivalent("erg/s"):
             return np.full(len(found.names), known.to("erg/s"))
         if known.is_equivalent("erg/(s cm2)"):
             z = found.redshift if redshift is None else np.full(len(found.names), redshift)
             if distance is not None:
-                unknown[:] = u.Quantity(distance, u.Mpc).to_value(u.cm)
+                from astropy.units import Quantity
+
+                unknown[:] = Quantity(distance, "Mpc").to_value("cm")
             elif z is not None:
                 from astropy.cosmology import Planck18
 
-                unknown[z > 0] = Planck18.luminosity_distance(z[z > 0]).to_value(u.cm)
+                unknown[z > 0] = Planck18.luminosity_distance(z[z > 0]).to_value("cm")
             elif asked:
                 raise ValueError("Q(H) needs a redshift or a distance (--redshift, --distance) beside the unit.")
             return 4 * np.pi * unknown**2 * known.to("erg/(s cm2)")
@@ -228,8 +225,6 @@ def read_lines(
         redshift: For Q(H), in the Planck 2018 cosmology.
         distance: For Q(H), the luminosity distance in Mpc.
     """
-    from .sheets import open_sheet
-
     positive = {
         "relative_error": relative_error,
         "hbeta": hbeta,
@@ -247,7 +242,7 @@ def read_lines(
         return any(fnmatchcase(name, pattern) for pattern in patterns)
 
     try:
-        sheet = open_sheet(source, lambda name: columns.knows(rename.get(name, name)))
+        sheet = open_sheet(source, lambda name: columns.knows(rename.get(name, name)), _HEADER)
         skipped = list(filter(ignored, sheet.names))
         sheet.names = ["" if ignored(name) else rename.get(name, name) for name in sheet.names]
         for i, name in enumerate(sheet.names):  # a line's errors follow its new name

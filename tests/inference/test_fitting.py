@@ -170,3 +170,13 @@ def test_a_forecast_matches_a_fit(emulator):
     assert forecast.errors["gas_logno"] == pytest.approx(result.samples["gas_logno"].std(), rel=0.5)
     assert max(forecast.worth, key=forecast.worth.get) == "[NII]6584"
     assert next(iter(cue.forecast(theta, names, 1000, targets=["gas_logco"]).next_lines)).startswith("C ")
+
+
+def test_an_absorbed_sulphur_line_does_not_carry_the_oxygen_abundance_with_it(emulator):
+    names = ["[OII]3727", "[OIII]4363", "Hbeta", "[OIII]5007", "[SIII]6312", "[SII]6725", "[SIII]9069"]
+    seen = observe(emulator, names, {"gas_logz": -0.6})
+    absorbed = dataclasses.replace(seen, flux=seen.flux * [1, 1, 1, 1, 1, 1, 0.6])
+    options = {"priors": all_but("gas_logz", "gas_logu", "ionspec_index4", "ionspec_logLratio3"), "samples": 200}
+    guarded, plain = (cue.fit(absorbed, dereddened=True, **options, **own) for own in ({}, {"telluric": 0}))
+    assert np.median(guarded.samples["gas_logz"]) == pytest.approx(-0.6, abs=0.05)
+    assert guarded.ppp > 0.05 > plain.ppp

@@ -17,6 +17,8 @@ from .sample import LINE_SETS, LINES, sample
 
 #: The paper's grid. Its 0.05 to 3 solar metallicities are these values of ``gas_logz``.
 GRID = {"gas_logz": (-1.36, 0.42), "gas_logu": (-4.5, -0.5), "gas_logn": (0.5, 4.0)}
+#: N/O and C/O follow O/H exactly.
+TIES: dict[str, Any] = {"gas_logno": Tied(0), "gas_logco": Tied(0)}
 _PAPER: dict[str, Any] = {"dereddened": True, "element_scales": False, "source": "bpass", "sampler": "bank"}
 _FREE_SULPHUR = {"model": "loc", "element_scales": True}
 _WHOLE_GRID = {name: Law(bounds=pair) for name, pair in (GRID | {"log_age": (6.0, 7.4)}).items()}
@@ -43,7 +45,7 @@ def options(model: str) -> dict[str, Any]:
     """The options of :func:`cue.fit` for one of the :data:`MODELS`."""
     own = MODELS[model]
     ranges = {} if model == "loc_fixed" else GRID
-    return _PAPER | own | {"priors": ranges | {"gas_logno": Tied(0), "gas_logco": Tied(0)} | own.get("priors", {})}
+    return _PAPER | own | {"priors": ranges | TIES | own.get("priors", {})}
 
 
 def survey(work: Path, model: str, line_set: str, galaxies: int | None, samples: int, seed: int) -> dict[str, Any]:

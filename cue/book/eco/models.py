@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 
 from ...inference.model import Model
-from ...inference.priors import Tied
 from ...inference.settings import Settings
 from ...laws import Law
 from ...parameters import GAS_ABUNDANCES, Array
 from .. import diagnostics
-from .fits import options
+from .fits import TIES, options
 
 _LINES = {
     "Ha": "Halpha", "Hb": "Hbeta", "O1": "[OI]6300", "O2": "[OII]3727", "O3": "[OIII]5007", "N2": "[NII]6584",
@@ -18,8 +17,11 @@ _LINES = {
 }  # fmt: skip
 #: For the paper's Fig. 4: single clouds in the calibrations' range, and distributions whose averages lie about it.
 _TYPICAL: dict[str, dict[str, Any]] = {
-    "1c1s": {"priors": {"gas_logu": (-3.5, -2), "gas_logn": (1, 2), "gas_logno": Tied(0), "gas_logco": Tied(0)}},
-    "loc": {"laws": {"gas_logz": Law("single"), "gas_logu": Law(bounds=(-4, -2)), "gas_logn": Law(bounds=(1, 3))}},
+    "1c1s": {"priors": TIES | {"gas_logu": (-3.5, -2), "gas_logn": (1, 2)}},
+    "loc": {
+        "priors": TIES,
+        "laws": {"gas_logz": Law("single"), "gas_logu": Law(bounds=(-4, -2)), "gas_logn": Law(bounds=(1, 3))},
+    },
 }
 
 
