@@ -2,6 +2,7 @@
 
 import csv
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -170,6 +171,17 @@ def _prior(text: str) -> Any:
         ) from None
 
 
+def _draw(paths: list[Path], jobs: int | None) -> None:
+    os.environ["MPLBACKEND"] = "agg"  # no window opens, here or in a worker
+    from tqdm import tqdm
+
+    from .parallel import open_executor
+    from .plots import save_all
+
+    with open_executor(1 if len(paths) == 1 else jobs) as (executor, _):
+        list(tqdm(executor.map(save_all, paths), "figures", len(paths), unit="object"))
+
+
 @app.command()
 @_reads_table
 def fit(
@@ -210,6 +222,8 @@ def fit(
     from .inference.results import load_result
     from .inference.spectra import read_spectrum
 
+    if plots and not keep_samples:
+        raise ValueError("--plots draws from the stored posteriors, so it cannot go with --no-keep-samples.")
     catalogue = _read(**reading)
     switches = {"dereddened": dereddened or None, "resonant": resonant or None, "floor": floor, "telluric": telluric}
     spectrum = read_spectrum(Path(source)) if source and Path(source).is_file() else source
@@ -223,15 +237,12 @@ def fit(
     for reason in done.failed.values():
         print(f"Could not fit {reason}", file=sys.stderr)
     single = len(catalogue) == 1
-    for row, name in enumerate(catalogue.names if single or plots else ()):
-        if (path := result_path(out, row, name)).exists():
-            result = load_result(path)
-            if single:
-                print(result, flush=True)
-            if plots is not False:
-                from .plots import save_all
-
-                save_all(result, path.with_suffix(""))
+    wanted = (result_path(out, row, name) for row, name in enumerate(catalogue.names if single or plots else ()))
+    paths = [path for path in wanted if path.exists()]
+    if single and paths:
+        print(load_result(paths[0]), flush=True)
+    if paths and plots is not False:
+        _draw(paths, None if scheduler else jobs)
     print(f"Fitted {done.fitted} of {len(catalogue)} objects: {done.summary}")
     raise typer.Exit(0 if done.fitted else 1)
 

@@ -67,13 +67,18 @@ class Line:
         return self.species in ("N V", "C IV", "Mg II") or (self.element == "H" and self.wave < 1220)
 
 
+def wave_of(label: str) -> float:
+    """The wavelength in a Cloudy label, in Angstrom."""
+    return round(float(label[5:-1]) * (1e4 if label[-1] == "m" else 1), 3)
+
+
 def _parse(label: str) -> Line:
     species, wave = label[:4], label[5:]
     if species == "Blnd":
         element, stage = next(key for key, waves in _SUMMED_SPECIES.items() if wave in waves.split())
     else:
         element, stage = species[:2].strip(), int(species[2:])
-    return Line(label, element, stage, round(float(wave[:-1]) * (1e4 if wave[-1] == "m" else 1), 3))
+    return Line(label, element, stage, wave_of(label))
 
 
 LABELS = tuple((PACKAGE_DATA / "lines.txt").read_text().splitlines())

@@ -3,20 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from .inference.results import FitResult, load_result
 from .ionizing import power_law
 from .labels import resolve
 from .lines import LINES
 from .parameters import EDGES, N_SHAPE, NAMES, PACKAGE_DATA, Array
-
-if TYPE_CHECKING:
-    from .inference.results import FitResult
+from .storage import replacing
 
 #: For ``plt.style.use``.
 STYLE = PACKAGE_DATA / "cue.mplstyle"
@@ -54,9 +53,7 @@ def line_title(name: str) -> str:
     return "+".join(parts)
 
 
-def corner(
-    result: "FitResult", names: Sequence[str] | None = None, truths: Mapping[str, float] | None = None
-) -> Figure:
+def corner(result: FitResult, names: Sequence[str] | None = None, truths: Mapping[str, float] | None = None) -> Figure:
     """The posterior of these quantities; by default, of the free parameters but for the element scales."""
     names = names or [name for name in result.free if not name.startswith("log_scale")] or result.free
     if unusable := [name for name in names if name not in result.samples or not np.ptp(result.samples[name])]:
@@ -93,7 +90,7 @@ def corner_of(samples: Mapping[str, Array], title: str = "", truths: Mapping[str
 
 
 @_styled()
-def ionizing_spectrum(result: "FitResult") -> Figure:
+def ionizing_spectrum(result: FitResult) -> Figure:
     """The median ionizing spectrum, and its 68% and 95% bands. For several clouds, that of the average shape."""
     wave = np.sort([*np.geomspace(100, EDGES[-1], 150), *EDGES[1:-1], *(EDGES[1:-1] + 0.01)])
     shapes = np.column_stack([result.samples[name] for name in NAMES[:N_SHAPE]])
@@ -112,7 +109,7 @@ def ionizing_spectrum(result: "FitResult") -> Figure:
 
 
 @_styled()
-def lines(result: "FitResult") -> Figure:
+def lines(result: FitResult) -> Figure:
     """The observed lines beside the predicted ones, and their differences in units of the total error."""
     seen, (low, median, high) = result.observation, result.predicted
     place = np.argsort(np.argsort([LINES[resolve(line)[0]].wave for line in seen.lines]))
@@ -134,9 +131,11 @@ def lines(result: "FitResult") -> Figure:
     return figure
 
 
-def save_all(result: "FitResult", prefix: Path) -> None:
-    """Write the three figures as ``PREFIX_corner.png`` and so on."""
+def save_all(path: Path) -> None:
+    """Beside the result ``NAME.npz``, write those of its three figures that are missing: ``NAME_corner.png``, ..."""
+    result = load_result(path)
     for draw in (corner, ionizing_spectrum, lines)[not result.free :]:
-        figure = draw(result)
-        figure.savefig(f"{prefix}_{draw.__name__}.png")
-        plt.close(figure)
+        if not (target := path.with_name(f"{path.stem}_{draw.__name__}.png")).exists():
+            with replacing(target) as partial:
+                (figure := draw(result)).savefig(partial, format="png")
+            plt.close(figure)

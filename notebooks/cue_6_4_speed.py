@@ -21,11 +21,14 @@ rerun = False
 seed = 0
 batch = 10000  # tiny: 100
 samples = 15000  # tiny: 50
+n_models = 1000000  # tiny: 100
+n_rows = [1, 1000, 100000]  # tiny: [1]
+n_fitted = 40  # tiny: 2
 
 # %%
 import numpy as np
 
-from cue.book import peer, studies
+from cue.book import peer, studies, timings
 from cue.book.pages import judge, quote, table
 from cue.book.stored import stored
 
@@ -57,6 +60,38 @@ judge("verdict_power_law_speed", seconds["power-law fit, one spectrum"][0] > 5e-
 # effective samples in {glue:text}`our_fit` s on one core, which is {glue:text}`fit_gain` times faster.
 # [Fit your own galaxy](fit_your_own_galaxy.ipynb) gives the time at the usual size.
 #
+# ## Large calls
+#
+# The emulator works through a batch in blocks, so its memory hardly grows beyond the array that it returns. The batch
+# here is {glue:text}`n_batch_models` models for the lines, and a tenth of that for the others.
+
+# %%
+quote(",d", n_batch_models=n_models, n_fitted=n_fitted)
+large = stored("batches", timings.batches, rerun, models=n_models, seed=seed)
+table(large, ["one model (µs)", "per model in the batch (µs)", "memory beyond the output (MB)"], digits=1)
+
+# %% [markdown]
+# ## The command line
+#
+# Each command is timed once, from start to exit, in seconds. `cue read` and `cue fit` get noisy copies of the example
+# galaxy. `cue predict` gets random clouds, and spends most of its time writing all their lines as text. `cue fit` is
+# run on one row and on {glue:text}`n_fitted`, on both cores; for other sizes its time is extrapolated.
+
+# %%
+sizes = {"rows": n_rows, "fitted": n_fitted, "samples": min(samples, 1000), "seed": seed}
+found = stored("commands", timings.commands, rerun, **sizes)
+quote(".1f", with_figures=float(found["with figures"]))
+columns = [f"{size:,} row" + "s" * (size > 1) for size in n_rows]
+table({f"cue {name}": found[name] for name in ("read", "predict", "fit")}, columns, digits=1)
+
+# %% [markdown]
+# Those fits leave out the figures. With them, a single object takes {glue:text}`with_figures` s, and its summary is
+# printed first. Here is one object in each [architecture](../manual/architectures.md):
+
+# %%
+table({"seconds": found["architectures"]}, timings.ARCHITECTURES, digits=1)
+
+# %% [markdown]
 # ## Try this
 #
 # Time `emu.lines` for 1, 10, 100 and 1,000 models with `%timeit`. From which size on is the cost per model flat?

@@ -121,5 +121,6 @@ quote(".2f", eco_own_scatter=np.std(again["log_evidence"] - check["bank, evidenc
 # Fit a catalogue of your own in the same way:
 #
 # ```bash
-# cue fit galaxies.csv -o out --model loc --sampler bank --samples 200
+# cue fit galaxies.csv -o out --model loc --sampler bank --samples 200 \
+#     --prior gas_logno=tied:0 --prior gas_logco=tied:0
 # ```

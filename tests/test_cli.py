@@ -123,3 +123,13 @@ def test_mistakes_give_one_message_and_leave_nothing(run, tmp_path, monkeypatch,
     (tmp_path / "t.csv").write_text("line,flux,error\nHa,3,0.1\nHb,1,0.1\n")
     assert message in run(*words)[0]
     assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]
+
+
+def test_fit_takes_a_spectrum_and_draws_each_objects_figures(run, tmp_path):
+    (tmp_path / "t.csv").write_text("name,Hb,Hb_err,OIII5007,OIII5007_err\na,1,0.1,3,0.1\nb,1,0.1,1,0.1\n")
+    (tmp_path / "s.csv").write_text("Wave;Fnu\n" + "".join(f"{wave};{wave**2}\n" for wave in range(10, 1000, 10)))
+    fixed = [word for name in ("logn=2", "logz=0", "logno=0", "logco=0") for word in ("--prior", f"gas_{name}")]
+    assert run("fit", "t.csv", "-o", "out", "--source", "s.csv", "--samples", "50", "--plots", *fixed)[0] == 0
+    rows = list(csv.DictReader((tmp_path / "out/summary.csv").read_text().splitlines()))
+    assert [float(row["ionspec_index3_p50"]) for row in rows] == pytest.approx([2, 2], abs=0.01)
+    assert len(list(tmp_path.glob("out/results/*.png"))) == 6

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..inference.tables import read_lines
-from ..lines import LABELS, LINES, PUBLISHED_LINES
+from ..lines import LABELS, LINES, PUBLISHED_LINES, wave_of
 from ..parameters import PAPER_RANGE, Array, log_qion
 from ..training import accuracy
 from . import MissingInputError, outside_data, studies, validation
@@ -36,8 +36,9 @@ def published_accuracy(work: Path, tests: int) -> dict[str, Any]:
 
 
 def _published_order(labels: list[str]) -> list[int]:
-    """Where each of our first lines stands among the published labels: at the nearest wavelength of its ion."""
-    waves = np.array([float(label[5:-1]) * (1e4 if label[-1] == "m" else 1) for label in labels])
+    """Where each of our first lines stands among the published ones, which come in order of wavelength."""
+    labels = [labels[i] for i in np.argsort(list(map(wave_of, labels)))]
+    waves = np.array(list(map(wave_of, labels)))
     other = [[label[:4].split() != [line.element, str(line.stage)] for label in labels] for line in LINES]
     return [
         int(np.argmin(np.abs(np.log(waves / line.wave)) + other[i]))

@@ -5,19 +5,14 @@ The default is ``speed interfaces batches gs9422``; ``calibration``, ``izotov`` 
 ``CUE_DATA`` the real tables.
 """
 
-import subprocess
 import sys
 import tempfile
-import time
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
 
-import cue
-from cue.book import MissingInputError, peer, validation
+from cue.book import MissingInputError, peer, timings, validation
 from cue.book.eco import fits
-from cue.parameters import NAMES, PAPER_RANGE
 
 
 def speed(work):
@@ -29,41 +24,24 @@ def speed(work):
 
 
 def interfaces(work):
-    def command(*words):
-        start = time.perf_counter()
-        subprocess.run([Path(sys.executable).with_name("cue"), *words], check=True, capture_output=True, cwd=work)
-        print(f"cue {' '.join(words):44}{time.perf_counter() - start:8.2f} s")
-
-    seen = cue.read_lines(cue.parameters.PACKAGE_DATA / "example.csv")[0]
-    seen = seen.where(~seen.upper_limit)
-    header = ",".join([*seen.lines, *(f"{line}_err" for line in seen.lines)])
-    for size in (1, 20, 1000, 100000):
-        flux = np.random.default_rng(1).normal(seen.flux, seen.error, (size, len(seen.flux)))
-        rows = np.hstack([flux, np.broadcast_to(seen.error, flux.shape)])
-        np.savetxt(work / f"{size}.csv", rows, "%.5g", ",", header=header, comments="")
-        command("read", f"{size}.csv")
-        clouds = np.random.default_rng(1).uniform(*PAPER_RANGE, (size, 12))
-        np.savetxt(work / f"clouds{size}.csv", clouds, "%.5f", ",", header=",".join(NAMES), comments="")
-        command("predict", f"clouds{size}.csv")
-    command("predict")
-    command("fit", "1.csv", "-o", "one")
-    command("fit", "1.csv", "-o", "bare", "--no-plots")
-    command("fit", "20.csv", "-o", "twenty")
-    for model in ("1c2s", "2c1s", "loc"):
-        command("fit", "1.csv", "-o", model, "--no-plots", "--model", model)
+    rows = [1, 1000, 100000]
+    found = timings.commands(work, rows, fitted=40, samples=1000, seed=1)
+    for name in ("read", "predict", "fit"):
+        print(
+            f"cue {name:10}",
+            *(f"{seconds:10.2f} s for {size}" for seconds, size in zip(found[name], rows, strict=True)),
+        )
+    print(f"cue fit is extrapolated from 1 and 40 rows. With its figures, one row takes {found['with figures']:.2f} s.")
+    for model, seconds in zip(timings.ARCHITECTURES, found["architectures"], strict=True):
+        print(f"cue fit --model {model:6}{seconds:8.2f} s")
 
 
 def batches(work):
-    emulator = cue.Emulator()
-    for job, size in ((emulator.jacobian, 1), (emulator.jacobian, 10**4), (emulator.lines, 10**6)):
-        theta = np.random.default_rng(1).uniform(*PAPER_RANGE, (size, 12))
-        job(theta[:1])
-        tracemalloc.start()
-        start, output = time.perf_counter(), job(theta).nbytes
-        seconds, beyond = time.perf_counter() - start, tracemalloc.get_traced_memory()[1] - output
-        tracemalloc.stop()
+    for name, values in timings.batches(work, models=10**6, seed=1).items():
         print(
-            f"{job.__name__:10}{size:9}{1e6 * seconds / size:9.1f} µs per model{beyond / 1e6:7.0f} MB beyond the output"
+            "{:10}{:8.1f} µs for one model,{:7.1f} µs each in a batch,{:5.0f} MB beyond the output".format(
+                name, *values
+            )
         )
 
 

@@ -40,8 +40,7 @@ def main(package: str, task: str) -> dict[str, Any]:
     if task == "predict":
         labels = np.load(Path(cue.__path__[0], "data", "lineList_replaceblnd_name.npy"))
         found = {"lines": lines(theta) * _SOLAR_LUMINOSITY, "continuum": continuum(theta) * _SOLAR_LUMINOSITY}
-        order = np.argsort([float(label[5:-1]) * (1e4 if label[-1] == "m" else 1) for label in labels])
-        return {name: values.tolist() for name, values in (found | {"labels": labels[order]}).items()}
+        return {name: values.tolist() for name, values in (found | {"labels": labels}).items()}
     lines(theta[:1])
     first, memory = time.perf_counter() - start, _peak_megabytes()
     grid = np.arange(1.0, 2001)
