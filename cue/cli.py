@@ -291,6 +291,7 @@ def train(
 
 def main() -> None:
     """Run the command, and report a mistake in its input as one message."""
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app()
     except (ValueError, OSError) as error:

@@ -32,7 +32,7 @@ def test_predict_gives_what_python_gives(run, emulator):
     "text",
     [
         "name,gas_logu,log_qion\n=a,-2.5,50\nb,-3,51\n",
-        "My grid\n\nName;Gas_logU;LOG_QION;Note\n=a;-2,5;50;\n\nb;-3;51;old\n",
+        "My grid\n\nName;Gas logU;LOG_QION;Note\n=a;-2,5;50;\n\nb;-3;51;old\n",
     ],
 )
 def test_predict_takes_a_table_of_clouds(run, tmp_path, emulator, text):

@@ -1,5 +1,6 @@
 """Tables with a row per cloud: their parameters on the way in, and their predictions on the way out."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
@@ -11,24 +12,29 @@ from .columns import read_cells
 from .observations import as_cell
 from .sheets import open_sheet
 
-_KNOWN = {name.lower(): name for name in (*NAMES, "log_qion")} | dict.fromkeys(("object", "name", "id", ""), "object")
+_KNOWN = {name: name for name in (*NAMES, "log_qion")} | dict.fromkeys(("object", "name", "id", ""), "object")
+
+
+def _meaning(name: str) -> str | None:
+    plain = re.sub(r"[\W_]", "", name.lower())
+    return next((meaning for key, meaning in _KNOWN.items() if key.lower().replace("_", "") == plain), None)
 
 
 def read_clouds(path: Path) -> tuple[list[str], dict[str, Array]]:
     """Each row's name, by default its number, and the columns of parameters and of ``log_qion``."""
     expected = f"A table of clouds needs two columns or more, among object, log_qion, {', '.join(NAMES)}."
     try:
-        sheet = open_sheet(path, lambda name: bool(name) and name.lower() in _KNOWN, expected)
+        sheet = open_sheet(path, lambda name: bool(name and _meaning(name)), expected)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     columns: dict[str, Array] = {}
     for name, column in zip(sheet.names, sheet.take(range(len(sheet.names))), strict=True):
-        known = name.lower() in _KNOWN
+        known = _meaning(name)
         if (not name and (column == "").all()) or (not known and np.isnan(read_cells(column, name, []).values).all()):
             continue  # padding, or remarks: no misspelt parameter can hide in a column without numbers
-        if not known or _KNOWN[name.lower()] in columns:
+        if not known or known in columns:
             raise ValueError(f"{path}: the column {name!r} is unknown or repeated. {expected}")
-        columns[_KNOWN[name.lower()]] = column
+        columns[known] = column
     if sheet.broken:
         raise ValueError(f"{path}: {sheet.broken[min(sheet.broken)]}")
     names, values = columns.pop("object", None), {}
