@@ -38,8 +38,8 @@ class Architecture(Protocol):
     #: Groups of parameters that rise from first to last.
     ordered: list[list[str]]
 
-    def lines(self, values: Values, labels: tuple[str, ...]) -> Array:
-        """``(n, n_lines)``: erg per ionizing photon."""
+    def lines(self, values: Values, labels: tuple[str, ...]) -> tuple[Array, Array]:
+        """Erg per ionizing photon ``(n, n_lines)``, and the factor on the emulator's typical errors ``(n,)``."""
 
     def averages(self, values: Values) -> dict[str, Array]:
         """The source's parameter, and all that :func:`describe` gives, averaged over the clouds."""
@@ -84,11 +84,13 @@ def element_factors(logno: Array, logco: Array, labels: Sequence[str]) -> Array:
     ]
 
 
-def lines_per_photon(emulator: Emulator, theta: Array, labels: tuple[str, ...]) -> Array:
-    """``(..., n_lines)``. Beyond the trained range of N/O or C/O, the element's lines scale with its abundance."""
+def lines_per_photon(emulator: Emulator, theta: Array, labels: tuple[str, ...]) -> tuple[Array, Array]:
+    """As :meth:`Emulator.rated_lines`. Beyond the trained N/O or C/O, the element's lines scale with its abundance."""
     inside = np.clip(theta, *TRAINED_RANGE)
-    lines, excess = emulator.lines(inside, labels, log_qion=0), theta[..., LOGNO:] - inside[..., LOGNO:]
-    return lines * element_factors(excess[..., 0], excess[..., LOGCO - LOGNO], labels) if excess.any() else lines
+    lines, difficulty = emulator.rated_lines(inside, labels)
+    if (excess := theta[..., LOGNO:] - inside[..., LOGNO:]).any():
+        lines = lines * element_factors(excess[..., 0], excess[..., LOGCO - LOGNO], labels)
+    return np.ascontiguousarray(lines), difficulty
 
 
 def describe(emulator: Emulator, theta: Array) -> dict[str, Array]:
@@ -136,14 +138,16 @@ class Clouds:
         for taken, name in enumerate(self._splits):  # uniform splits give shares that are uniform on the simplex
             shares.append(left * (1 - (1 - values[name]) ** (1 / (len(self._splits) - taken))))
             left = left - shares[-1]
-        return [{kind: values[name] for kind, name in names.items()} for names in self._clouds], np.array(
-            [*shares, left]
-        )
+        each = [{kind: values[name] for kind, name in names.items()} for names in self._clouds]
+        return each, np.array([*shares, left])
 
-    def lines(self, values: Values, labels: tuple[str, ...]) -> Array:
+    def lines(self, values: Values, labels: tuple[str, ...]) -> tuple[Array, Array]:
         each, shares = self._each(values)
         parts = [lines_per_photon(self.emulator, cloud(own, self.source), labels) for own in each]
-        return parts[0] if len(parts) == 1 else np.einsum("kn,knl->nl", shares, parts)
+        if len(parts) == 1:
+            return parts[0]
+        lines, difficulties = zip(*parts, strict=True)
+        return np.einsum("kn,knl->nl", shares, lines), (shares * difficulties).sum(0)
 
     def averages(self, values: Values) -> dict[str, Array]:
         each, shares = self._each(values)

@@ -72,7 +72,7 @@ class _Grid:
     def _tabulate(self, labels: tuple[str, ...]) -> tuple[Array, Array, Array]:
         while group := [label for label in dict.fromkeys(labels) if label not in self._lines][: _GROUP - 1]:
             padded = (*group, *[LABELS[HBETA]] * (_GROUP - len(group)))
-            table = _SCALE * np.moveaxis(lines_per_photon(self.emulator, self._clouds()[1], padded), -1, 0)
+            table = _SCALE * np.moveaxis(lines_per_photon(self.emulator, self._clouds()[1], padded)[0], -1, 0)
             for label, line in zip(group, table, strict=False):
                 self._lines[label] = _factors(line, line + _FAINT * table[-1])
         return _stacked(self._lines[label] for label in labels)
@@ -117,9 +117,10 @@ class Distribution:
             means[start : start + _BLOCK] = (sums @ terms).T
         return means
 
-    def lines(self, values: Values, labels: tuple[str, ...]) -> Array:
+    def lines(self, values: Values, labels: tuple[str, ...]) -> tuple[Array, Array]:
         lines = np.maximum(self._average(values, *self._grid.lines(labels)), 1e-12)  # polynomials can dip below zero
-        return lines / _SCALE * element_factors(values["gas_logno_offset"], values["gas_logco_offset"], labels)
+        factors = element_factors(values["gas_logno_offset"], values["gas_logco_offset"], labels)
+        return lines / _SCALE * factors, np.ones(len(lines))  # easy clouds and hard ones, so a typical error
 
     def averages(self, values: Values) -> dict[str, Array]:
         names, vectors = self._grid.described

@@ -35,6 +35,7 @@ class Emulator:
     def __init__(self, weights: PathLike | Weights | None = None) -> None:
         self.weights = weights if isinstance(weights, Weights) else Weights.load(weights or SHIPPED)
         self._selection = lru_cache(64)(self._select)
+        self._rated = lru_cache(64)(self._rate)
         self._basis = lru_cache(8)(self._basis_on)
 
     def __reduce__(self) -> tuple[type, tuple[Weights]]:
@@ -110,15 +111,25 @@ class Emulator:
         slopes = self._scaled(self._blockwise(theta, (count * len(NAMES),), compute), theta, log_qion)
         return slopes.reshape(*slopes.shape[:-1], count, len(NAMES))
 
+    def _rate(self, labels: tuple[str, ...]) -> Network:
+        network = self._selected(labels)[0]
+        return Network(network.hidden, np.column_stack([network.output, self.weights.difficulty]))
+
+    def rated_lines(self, theta: Array, labels: tuple[str, ...]) -> tuple[Array, Array]:
+        """In one pass: single lines per ionizing photon ``(..., n_lines)``, and each cloud's difficulty ``(...)``."""
+        network = self._rated(labels)
+        both = self._blockwise(checked(theta), (len(labels) + 1,), lambda _, inputs: np.exp(LN10 * network(inputs)))
+        return both[..., :-1], both[..., -1]
+
     def line_errors(self, theta: Theta, names: Names = None) -> Array:
         """The emulator's 1-sigma error, as a fraction of each line: ``(..., n_lines)``. It grows as a line fades."""
         _, members, sums = self._selected(names)
-        network = self.weights.network.select(np.append(members, HBETA))
+        network = self._rated(tuple(LABELS[line] for line in (*members, HBETA)))
 
         def compute(_: Array, inputs: Array) -> Array:
             logs = network(inputs)
-            strengths = np.exp(LN10 * (logs[:, :-1] - logs[:, -1:]))
-            errors = self.weights.fractional_errors(strengths, members)
+            strengths = np.exp(LN10 * (logs[:, :-2] - logs[:, -2:-1]))
+            errors = self.weights.fractional_errors(strengths, members, 10 ** logs[:, -1])
             return errors if sums is None else (errors * strengths) @ sums / (strengths @ sums)
 
         return self._blockwise(checked(theta), (len(members if sums is None else sums.T),), compute)

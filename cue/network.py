@@ -20,8 +20,8 @@ class Network:
         """The network that gives only these outputs."""
         return Network(self.hidden, np.ascontiguousarray(self.output[:, columns]))
 
-    def __call__(self, inputs: Array) -> Array:
-        """``(n, n_inputs) -> (n, n_outputs)``, in the precision of the weights."""
+    def state(self, inputs: Array) -> Array:
+        """``(n, width + n_inputs)``: what the output layer sees."""
         state = inputs = inputs.astype(self.output.dtype)
         for layer in self.hidden:
             z = state @ layer[:-1]
@@ -29,7 +29,11 @@ class Network:
             state = np.tanh(z)
             state += 1
             state *= z
-        return np.concatenate([state, inputs], axis=1) @ self.output[:-1] + self.output[-1]
+        return np.concatenate([state, inputs], axis=1)
+
+    def __call__(self, inputs: Array) -> Array:
+        """``(n, n_inputs) -> (n, n_outputs)``, in the precision of the weights."""
+        return self.state(inputs) @ self.output[:-1] + self.output[-1]
 
     def derivatives(self, inputs: Array, tangents: Array) -> Array:
         """Carry the inputs' derivatives ``(n, k, n_inputs)`` through to the outputs' ``(n, k, n_outputs)``."""

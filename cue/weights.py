@@ -21,6 +21,14 @@ TE_OUTPUTS = slice(len(LABELS), len(LABELS) + 3)
 THICKNESS_OUTPUT = len(LABELS) + 3
 CONTINUUM_OUTPUTS = slice(len(LABELS) + 4, None)
 
+_EASIEST = 0.3  # the least difficulty, for corners that no validation run is near
+
+
+def error_curves(errors: Array, strengths: Array) -> Array:
+    """The fractional errors of a typical cloud, from columns of :attr:`Weights.errors` and ratios to H-beta."""
+    level, knee, growth = errors.astype(strengths.dtype)
+    return level * np.exp(growth * np.maximum(LN10 * knee - np.log(strengths), 0))
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -35,24 +43,28 @@ class Weights:
     #: ``(3, n_lines)``: each line's fractional error when bright; the log10 of its ratio to H-beta below which
     #: the error grows; and the growth, in dex per dex.
     errors: Array
+    #: One more column of the network's output: log10 of the factor by which a cloud's errors exceed the typical.
+    difficulty: Array
     #: How the weights were made: the seed, the sizes, the runs and their set-up.
     provenance: dict[str, Any]
 
-    def fractional_errors(self, strengths: Array, lines: Array) -> Array:
-        """The 1-sigma errors of these lines ``(k,)``, as fractions, at these ratios to H-beta ``(..., k)``."""
-        level, knee, growth = self.errors[:, lines].astype(strengths.dtype)
-        return np.minimum(level * np.exp(growth * np.maximum(LN10 * knee - np.log(strengths), 0)), 1)
+    def fractional_errors(self, strengths: Array, lines: Array, difficulty: Array) -> Array:
+        """The 1-sigma errors of lines ``(k,)``, as fractions, at ratios to H-beta ``(..., k)`` in clouds ``(...)``."""
+        factor = np.maximum(difficulty, _EASIEST).astype(strengths.dtype)[..., None]
+        return np.minimum(factor * error_curves(self.errors[:, lines], strengths), 1)
 
     def _arrays(self) -> dict[str, Array]:
         return {
             **{f"features.{name}": values for name, values in vars(self.features).items()},
             **{f"hidden.{depth}": layer for depth, layer in enumerate(self.network.hidden)},
             **{"output": self.network.output, "wave": self.wave, "basis": self.basis, "errors": self.errors},
+            "difficulty": self.difficulty,
         }
 
     def digest(self) -> str:
-        """Twelve characters that identify these weights."""
-        return hashlib.sha256(b"".join(array.tobytes() for array in self._arrays().values())).hexdigest()[:12]
+        """Twelve characters that identify these weights, in whichever version of the format."""
+        arrays = (array for array in self._arrays().values() if array.any())
+        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:12]
 
     def save(self, path: storage.PathLike) -> None:
         """Write the file that ``cue.Emulator(path)`` reads."""
@@ -64,9 +76,12 @@ class Weights:
         provenance, arrays = storage.load(path, "weights")
         if tuple(arrays["line_names"]) != LABELS:
             raise ValueError(f"{path} was trained for other lines than those of this package.")
+        arrays.setdefault("difficulty", np.zeros_like(arrays["output"][:, 0]))  # in version 1, every cloud is typical
         for array in arrays.values():
             array.flags.writeable = False
         features = Features(*(arrays[f"features.{field.name}"] for field in fields(Features)))
         depth = sum(name.startswith("hidden.") for name in arrays)
         network = Network(tuple(arrays[f"hidden.{layer}"] for layer in range(depth)), arrays["output"])
-        return cls(features, network, arrays["wave"], arrays["basis"], arrays["errors"], provenance)
+        return cls(
+            features, network, arrays["wave"], arrays["basis"], arrays["errors"], arrays["difficulty"], provenance
+        )

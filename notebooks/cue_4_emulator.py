@@ -134,8 +134,8 @@ splits = {"in the paper's range (%)": tests, "in the range that we add (%)": stu
 table({name: accuracy.coverage(emu, runs) for name, runs in splits.items()}, digits=0)
 
 # %% [markdown]
-# Bright lines are above 0.001 of Hβ, and faint ones go down to a millionth. The stated error depends only
-# on a line's strength, so it is too high inside the paper's range and too low outside it.
+# Bright lines are above 0.001 of Hβ, and faint ones go down to a millionth. In the shipped weights the stated
+# error depends only on a line's strength, so it is too high inside the paper's range and too low outside it.
 #
 # ## Try this
 #

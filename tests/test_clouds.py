@@ -28,7 +28,7 @@ def test_sectors_sum_by_their_share_of_the_photons(emulator):
     ]
     share = averages["share_1"][:, None]
     expected = share * emulator.lines(each[0], LINES, 0) + (1 - share) * emulator.lines(each[1], LINES, 0)
-    assert model.lines(values, LINES) == pytest.approx(expected, rel=1e-5, abs=0)
+    assert model.lines(values, LINES)[0] == pytest.approx(expected, rel=1e-5, abs=0)
     assert averages["gas_logu"] == pytest.approx((share * each[0] + (1 - share) * each[1])[:, 7])
 
 
@@ -44,7 +44,7 @@ def test_labels_cannot_switch_and_the_prior_stays_uniform(emulator):
 def test_tied_ratios_follow_the_trend_past_the_trained_range(emulator):
     assert abundance_trend("gas_logno", -3.0) - 0.88 == pytest.approx(-1.732, abs=0.005)  # the primary plateau
     theta = cue.parameters.as_array({"gas_logno": [-1.0, -1.3]})
-    edge, beyond = lines_per_photon(emulator, theta, LINES)
+    edge, beyond = lines_per_photon(emulator, theta, LINES)[0]
     assert beyond / edge == pytest.approx([1, 1, 10**-0.3, 1, 1, 1], rel=1e-4)
 
 
@@ -53,8 +53,8 @@ def test_a_narrow_distribution_is_the_single_cloud(emulator, point):
     centre = {name: np.array([value]) for name, value in zip(BOUNDS, point, strict=True)}
     values = {f"{name}_{end}": value for name, value in centre.items() for end in ("min", "max")}
     values |= {f"{name}_slope": np.ones(1) for name in centre} | NO_OFFSETS
-    expected = lines_per_photon(emulator, cloud(centre | NO_OFFSETS, family("bpass")), LINES)
-    assert Distribution(emulator, family("bpass")).lines(values, LINES) == pytest.approx(expected, rel=0.005, abs=0)
+    expected = lines_per_photon(emulator, cloud(centre | NO_OFFSETS, family("bpass")), LINES)[0]
+    assert Distribution(emulator, family("bpass")).lines(values, LINES)[0] == pytest.approx(expected, rel=0.005, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -83,8 +83,8 @@ def test_the_integral_matches_a_brute_force_sum(emulator, form, shape, log_weigh
     sample = qmc.scale(qmc.Sobol(4, rng=0).random(2**15), *np.array(list(BOUNDS.values())).T)
     points = dict(zip(BOUNDS, sample.T, strict=True))
     weights = 10 ** (log_weight(points["gas_logu"]) + sum(slope * points[name] for name, slope in slopes.items()))
-    expected = np.average(lines_per_photon(emulator, cloud(points | NO_OFFSETS, family("bpass")), LINES), 0, weights)
-    assert model.lines(values, LINES)[0] == pytest.approx(expected, rel=0.005, abs=0)
+    expected = np.average(lines_per_photon(emulator, cloud(points | NO_OFFSETS, family("bpass")), LINES)[0], 0, weights)
+    assert model.lines(values, LINES)[0][0] == pytest.approx(expected, rel=0.005, abs=0)
     averages = model.averages(values)
     assert [averages[name][0] for name in BOUNDS] == pytest.approx(np.average(sample, 0, weights), abs=2e-3)
 
@@ -93,7 +93,7 @@ def test_the_integral_is_smooth_in_its_bounds(emulator):
     laws = {name: Law(bounds=pair) for name, pair in BOUNDS.items() if name != "gas_logu"}
     top = np.linspace(-3.3, -1, 200)
     values = {f"{name}_slope": 0 * top for name in BOUNDS} | dict.fromkeys(NO_OFFSETS, 0 * top)
-    lines = Distribution(emulator, family("bpass"), laws).lines(
+    lines, _ = Distribution(emulator, family("bpass"), laws).lines(
         values | {"gas_logu_min": 0 * top - 4, "gas_logu_max": top}, LINES
     )
     assert np.abs(np.diff(np.log(lines), 2, axis=0)).max() < 5e-4

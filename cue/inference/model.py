@@ -124,10 +124,11 @@ class Model:
 
     def members_at(self, values: Values) -> tuple[Array, Array]:
         """Each member per ionizing photon, before the :attr:`scales`, and the emulator's fractional error."""
-        lines = self.architecture.lines(values, self.labels)
+        lines, difficulty = self.architecture.lines(values, self.labels)
         errors = np.zeros(lines.shape, np.float32)
         if self.settings.emulator_error:
-            errors = self.emulator.weights.fractional_errors((lines / lines[:, -1:]).astype(np.float32), self.members)
+            strengths = (lines / lines[:, -1:]).astype(np.float32)
+            errors = self.emulator.weights.fractional_errors(strengths, self.members, difficulty)
         if "av" in values:
             lines *= np.exp(values["av"][:, None] * self._dimming)
         for name in self._scaled.keys() & values.keys() - self.scales.keys():

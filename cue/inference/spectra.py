@@ -13,9 +13,7 @@ _EXPECTED = "A spectrum is two columns of text: the wavelength in Angstrom, and 
 _NUMBER = r'[+-]?[.,]?\d[-+\d.,ed]*"?'
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # but not a spreadsheet's error
 #: Two numbers, or one and a separator: a first row that is damaged must not pass for a title.
-_ROW = re.compile(
-    rf'(?i)[\s"|]*({_NUMBER}|nan|inf)[\s,;|"]+{_NUMBER}(\W|$)|.*[,;|\t][ "]*{_NUMBER}\W*$'
-)
+_ROW = re.compile(rf'(?i)[\s"|]*({_NUMBER}|nan|inf)[\s,;|"]+{_NUMBER}(\W|$)|.*[,;|\t][ "]*{_NUMBER}\W*$')
 _FLUX_FIRST = re.compile(r"(?i)\W*(flux|[fl]_?nu)\b.*(wave|lambda)")
 _OTHER_UNITS = re.compile(
     r"(?<![a-z])(?:[fl][_ \\]*(?:lam|λ)\w*|(?:nu|ν)[ _*]*[fl][_ \\]*(?:nu|ν)|log\w*"

@@ -19,11 +19,11 @@ from ..storage import PathLike
 from ..weights import LINE_OUTPUTS, Weights
 from . import archive, design
 from .correction import Correction
+from .errors import fit_errors, nearest_pairs
 from .networks import Regressor
 from .targets import Targets, fixed_ratios
 
 MIN_PAIRS, MIN_VALIDATION = 10, 4
-_ONE_SIGMA = 0.6827
 
 
 @dataclass(frozen=True)
@@ -41,23 +41,6 @@ class Recipe:
     def scaled(self, effort: float) -> "Recipe":
         """The same networks, trained for so many times as long."""
         return replace(self, member_steps=round(effort * self.member_steps), steps=round(effort * self.steps))
-
-
-def error_model(strengths: Array, residuals: Array) -> Array:
-    """Fit :attr:`cue.weights.Weights.errors` to residuals in dex, given log10 of each line over H-beta.
-
-    Each line's curve is the 68% quantile of its residuals, by quantile regression in the logarithm.
-    """
-    errors = []
-    for strength, residual in zip(strengths.T, np.abs(10**residuals.T - 1), strict=True):
-        seen = strength >= min(-7, np.median(strength))
-        knee = np.percentile(strength[seen], 90)
-        growths = np.linspace(0.02, 1, 50)[:, None]
-        levels = np.log10(residual[seen] + 1e-6) - growths * np.maximum(knee - strength[seen], 0)
-        level = np.quantile(levels, _ONE_SIGMA, axis=1, keepdims=True)
-        best = np.argmin(((levels - level) * (_ONE_SIGMA - (levels < level))).sum(1))
-        errors.append((10 ** level[best, 0], knee, growths[best, 0]))
-    return np.array(errors).T
 
 
 def _tied(network: Network, ties: dict[int, tuple[int, float]]) -> Network:
@@ -119,13 +102,14 @@ def train(folder: PathLike, seed: int = 0, recipe: Recipe = Recipe()) -> Weights
     # The error on the paper deck is the error on corrected fast runs, plus what the correction misses.
     inputs = features(fast.theta[held])
     predicted = student(inputs)
-    missed = predicted - correction(inputs, targets.of(fast[held]))
-    draws = np.tile(np.arange(held.sum()), 8)
-    missed = missed[draws] - correction.left_out[rng.integers(len(paper), size=len(draws))]
-    errors = error_model(targets.strengths(fast.theta[held], predicted)[draws], missed[:, LINE_OUTPUTS])
+    strengths = targets.strengths(fast.theta[held], predicted)
+    alike = nearest_pairs(strengths, targets.strengths(paper.theta, targets.of(paper)))
+    missed = predicted - correction(inputs, targets.of(fast[held])) - correction.left_out[alike]
+    errors, difficulty = fit_errors(student.state(inputs), strengths, missed[..., LINE_OUTPUTS])
 
     ties = fixed_ratios(paper)
     for line, (leader, log_ratio) in ties.items():
         errors[:, line] = errors[:, leader] + [0, log_ratio, 0]
     provenance = {"seed": seed, "recipe": asdict(recipe), "fast_runs": len(fast), "pairs": len(paper), **shared}
-    return Weights(features, _tied(targets.restore(student), ties), archive.WAVE, targets.basis, errors, provenance)
+    network = _tied(targets.restore(student), ties)
+    return Weights(features, network, archive.WAVE, targets.basis, errors, difficulty, provenance)

@@ -6,8 +6,9 @@ import pytest
 import cue
 from cue.training import accuracy, archive
 from cue.training.correction import Correction
+from cue.training.errors import fit_curves, fit_errors
 from cue.training.networks import Regressor
-from cue.training.train import Recipe, error_model, train
+from cue.training.train import Recipe, train
 
 TINY = Recipe(members=1, member_width=24, member_steps=400, labelled=2000, width=24, steps=400, depth=2)
 
@@ -46,6 +47,15 @@ def test_the_correction_learns_a_smooth_difference():
 def test_the_error_model_recovers_a_known_growth():
     rng = np.random.default_rng(0)
     strengths = rng.uniform(-6, 0, (20000, 1))
-    level, knee, growth = error_model(strengths, rng.normal(0, 0.001 * 10 ** (-0.25 * strengths)))[:, 0]
+    level, knee, growth = fit_curves(strengths, rng.normal(0, 0.001 * 10 ** (-0.25 * strengths)))[:, 0]
     assert growth == pytest.approx(0.25, abs=0.03)
     assert level == pytest.approx(0.001 * np.log(10) * 10 ** (-0.25 * knee), rel=0.1)
+
+
+def test_the_error_model_recovers_which_clouds_are_hard():
+    rng = np.random.default_rng(0)
+    states = rng.normal(2, 1, (600, 20))
+    residuals = rng.normal(0, 0.001 * 10 ** (0.3 * (states[:, :1] - 2)), (2, 600, 30))
+    errors, difficulty = fit_errors(states, np.zeros((600, 30)), residuals)
+    assert difficulty == pytest.approx([0.3, *[0] * 19, -0.6], abs=0.04)
+    assert errors[0] == pytest.approx(0.001 * np.log(10), rel=0.12)
