@@ -83,7 +83,7 @@ table(dict(zip(["plain design", "by disagreement"], trials["sampling"], strict=T
 # Both are scored on the same paper-deck test runs, inside the paper's range. **The published Cue's figures include
 # the small differences between its Cloudy set-up and ours**, so they overstate its error on its own runs.
 
-# %%
+# %% tags=["hide-input"]
 published = stored("published_cue", peer.published_accuracy, rerun, tests=n_tests)
 ours = accuracy.score_emulator(emu, studies.test_runs()[:n_tests])
 wide = studies.test_runs("wide")

@@ -93,8 +93,9 @@ fig, ax = plt.subplots()
 ax.plot(runs.theta[:, 9], runs.te[:, 0], ".", c="0.75", ms=2, label="Cloudy's runs, H$^+$")
 ax.plot(logz, emu.temperatures({"gas_logz": logz}), label=[f"default source, {ion}" for ion in ("H⁺", "O⁺", "O⁺⁺")])
 ax.set(xlabel="[O/H]", ylabel="electron temperature (K)", ylim=(0, 32000))
-ax.legend(loc="upper right")
+ax.legend(loc="upper right");
 
+# %% tags=["hide-input"]
 covered = ((runs.theta.min(0) - PAPER_RANGE[0] < 0.05) & (PAPER_RANGE[1] - runs.theta.max(0) < 0.05)).sum()
 quote("d", parameters_covered=covered)
 judge("verdict_table_1", covered == len(PARAMETERS), "our runs do not span them all")

@@ -25,7 +25,7 @@
 rerun = False
 n_pairs = 150
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy.stats import spearmanr
@@ -38,11 +38,14 @@ from cue.lines import LABELS
 from cue.plots import line_title
 
 use_style()
+
+# %%
 pairs = approximation.pairs("ssp", n_pairs)
 stars = stored("bursts", approximation.sources, rerun, split="ssp", count=n_pairs)
 stars = {name: values[pairs.rows] for name, values in stars.items()}
-figures.approximation_errors(pairs, stars, "log age (yr)")
+figures.approximation_errors(pairs, stars, "log age (yr)");
 
+# %% tags=["hide-input"]
 libraries = {name: stars["library"] == name for name in ("mist", "padova", "bpass")} | {"all": pairs.rows >= 0}
 errors = np.array([measure(part) for part in (pairs.continuum, pairs.lines) for measure in (chi_squared, plain)])
 rows = {name: [str(chosen.sum()), *np.median(errors[:, chosen], axis=1)] for name, chosen in libraries.items()}
@@ -81,7 +84,7 @@ quote("+.2f", rank_uv=spearmanr(np.abs(stars["uv_photons"]), error)[0], rank_r=s
 # {glue:text}`rank_r` with $R_{\rm ionizing}$. A correlation is no proof, so we made a third run for every fourth pair:
 # the power law below 912 Å, and the true spectrum beyond. What that removes is the ultraviolet's doing.
 
-# %%
+# %% tags=["hide-input"]
 mended = approximation.pairs("ssp", n_pairs, "uv")
 before = pairs.lines[np.isin(pairs.rows, mended.rows)]
 quote(".1f", uv_before=np.median(plain(before)), uv_after=np.median(plain(mended.lines)))

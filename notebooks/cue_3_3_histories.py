@@ -24,7 +24,7 @@
 rerun = False
 n_pairs = 150
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -37,11 +37,14 @@ from cue.lines import LABELS
 from cue.plots import line_title
 
 use_style()
+
+# %%
 pairs = approximation.pairs("csp", n_pairs)
 stars = stored("histories", approximation.sources, rerun, split="csp", count=n_pairs)
 stars = {name: values[pairs.rows] for name, values in stars.items()}
-figures.approximation_errors(pairs, stars, "log age at 900 Å (yr)")
+figures.approximation_errors(pairs, stars, "log age at 900 Å (yr)");
 
+# %% tags=["hide-input"]
 quote(".2f", csp_continuum=np.median(plain(pairs.continuum)), csp_lines=np.median(plain(pairs.lines)))
 quote(".4f", csp_continuum_chi=np.median(chi_squared(pairs.continuum)))
 quote(".1f", csp_lines_chi=np.median(chi_squared(pairs.lines)))
@@ -64,8 +67,9 @@ size = 100 * np.abs(pairs.lines)
 fig, ax = plt.subplots()
 ax.loglog(100 * pairs.shares.ravel(), size.ravel(), ".", ms=1.5, alpha=0.3, rasterized=True)
 ax.plot([1, 1, 100], [1e3, 5, 5], "--", c="C1")
-ax.set(xlabel="share of the lines' total (%)", ylabel="error (%)", xlim=(1e-4, 100), ylim=(0.03, 1e3))
+ax.set(xlabel="share of the lines' total (%)", ylabel="error (%)", xlim=(1e-4, 100), ylim=(0.03, 1e3));
 
+# %% tags=["hide-input"]
 strong = pairs.shares > 0.01
 off = strong & (size > 5)
 quote(".1f", strong_off=100 * off.sum() / strong.sum())

@@ -25,7 +25,7 @@ rerun = False
 max_log_age = 7.4
 min_r_ionizing = -1.5
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -36,6 +36,8 @@ from cue.book.stored import stored
 from cue.training.design import design
 
 use_style()
+
+# %%
 found = stored("libraries", libraries.survey, rerun, max_log_age=max_log_age, min_r_ionizing=min_r_ionizing)
 wave = np.geomspace(1, 912, 3000)
 spectra = cue.ionizing.power_law(design("train")[:4000:2], wave)

@@ -28,7 +28,7 @@ rerun = False
 seed = 0
 epochs = 150  # tiny: 1
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -42,6 +42,8 @@ from cue.training import accuracy
 from cue.training.accuracy import MEASURED_WAVE
 
 use_style()
+
+# %%
 emu = cue.Emulator()
 baseline = stored("baseline", studies.baseline, rerun, epochs=epochs, seed=seed)
 tests = studies.test_runs()[: len(baseline["networks, lines"])]
@@ -72,8 +74,9 @@ for ax, (name, residuals) in zip(axes, continuum.items(), strict=True):
     figures.bands(ax, MEASURED_WAVE[clear], 100 * residuals)
     ax.set(xscale="log", title=name, ylabel="error (%)")
 axes[1].legend(ncols=3, loc="lower right")
-axes[2].set_xlabel("vacuum wavelength (Å)")
+axes[2].set_xlabel("vacuum wavelength (Å)");
 
+# %% tags=["hide-input"]
 worst = {name: 100 * np.percentile(np.abs(residuals), 68, axis=0).max() for name, residuals in continuum.items()}
 quote(".2f", continuum_pca=worst["PCA alone"], continuum_worst=worst["shipped"])
 judge("verdict_continuum_pca", worst["PCA alone"] < 0.3, "larger")
@@ -97,8 +100,9 @@ for ax, (name, residuals), reach in zip(axes[1:], lines.items(), (10, 60, 10), s
     figures.line_bars(ax, 100 * residuals)
     ax.set(title=name, ylabel="error (%)", ylim=(-reach, reach))
 axes[3].set_xlabel("wavelength (Å)")
-fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
+fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6);
 
+# %% tags=["hide-input"]
 sigma = dict(zip(LABELS, figures.percentiles(100 * np.abs(lines["shipped"]), 68), strict=True))
 good = sum(sigma[label] < 5 for label in PAPER_LINES)
 seen = sum(np.isfinite(sigma[label]) for label in PAPER_LINES)

@@ -56,8 +56,9 @@ quote("d", n_mocks_each=min(len(each["truth"]) for each in found.values()), n_mo
 seen = mocks.observe(found["ssp"]["first"], 10, np.random.default_rng(seed), "a burst of 2.2 Myr")
 result = cue.fit(seen, preset="paper", sampler="dynesty", samples=samples, seed=seed)
 truth = dict(zip(NAMES, found["ssp"]["truth"][0], strict=False))
-cue.plots.corner(result, truths=truth)
+cue.plots.corner(result, truths=truth);
 
+# %% tags=["hide-input"]
 inside = sum(abs(np.mean(result.samples[name] < value) - 0.5) < 0.477 for name, value in truth.items())
 quote("d", within_two_sigma=inside)
 judge("verdict_fig_10", inside >= 11, "fewer")

@@ -27,7 +27,7 @@ log_age = 6.5
 gas_logz = -0.4
 gas_logu = -2.5
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -39,6 +39,8 @@ from cue.parameters import NAMES
 from cue.plots import SYMBOLS, line_title
 
 use_style()
+
+# %%
 emu = cue.Emulator()
 theta = studies.stellar_clouds("bpass", log_age, gas_logz, gas_logu)
 lines = emu.lines(theta, PAPER_LINES)
@@ -62,6 +64,7 @@ for ax, targets, title in zip(axes, (NAMES[:7], NAMES[7:]), ("about the source",
     best.append(figures.ranking(ax, cue.forecast(theta, PAPER_LINES, snr, targets=targets, floor=0).worth, 15))
     ax.set(xlabel="information lost (bits)", title=title)
 
+# %% tags=["hide-input"]
 quote(best_for_source=", ".join(map(line_title, best[0][:3])), best_for_gas=", ".join(map(line_title, best[1][:3])))
 as_in_paper = all(label[:4] in ("O  3", "Ne 3") for label in best[0][:3])
 judge("verdict_fig_8", as_in_paper, "by our measure, a line counts only for what no other line says")
@@ -83,8 +86,9 @@ first = {}
 for ax, i in zip(axes.flat, range(7, 12), strict=False):
     first[NAMES[i]] = figures.ranking(ax, dict(zip(PAPER_LINES, information[:, i], strict=True)), 10)[0]
     ax.set(title=SYMBOLS[NAMES[i]], xlabel="information (dex$^{-2}$)")
-axes[1, 2].remove()
+axes[1, 2].remove();
 
+# %% tags=["hide-input"]
 quote(best_for_ratios=f"{line_title(first['gas_logno'])} and {line_title(first['gas_logco'])}")
 judge("verdict_fig_9", first["gas_logno"][:2] == "N " and first["gas_logco"][:2] == "C ", "other lines lead")
 

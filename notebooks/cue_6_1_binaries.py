@@ -25,7 +25,7 @@ snr_halpha = 30
 n_draws = 5  # tiny: 1
 snrs = [1, 3, 10, 30, 100, 300]  # tiny: [1, 100]
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -100,8 +100,9 @@ for ax, case in zip(axes, mocks.LIKELIHOODS, strict=True):
     ax.axhline(np.log(100), c="0.5", ls="--", label="decisive")
     ax.set(xscale="log", yscale="symlog", xlabel=r"S/N of H$\alpha$", title=case)
 axes[0].set_ylabel("ln Bayes factor for the true model")
-axes[1].legend(loc="lower right")
+axes[1].legend(loc="lower right");
 
+# %% tags=["hide-input"]
 rows = {}
 for case in mocks.LIKELIHOODS:
     decisive = np.median(found[case], axis=2) > np.log(100)

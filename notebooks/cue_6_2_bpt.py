@@ -18,7 +18,7 @@
 # %% tags=["parameters"]
 n_models = 40000
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -30,6 +30,8 @@ from cue.parameters import NAMES, PAPER_RANGE, within
 from cue.training.design import design
 
 use_style()
+
+# %%
 emu = cue.Emulator()
 theta = design("train")[within(design("train"), PAPER_RANGE).all(1)][:n_models]
 x, y = bpt(emu, theta)
@@ -44,8 +46,9 @@ ax.plot(grid[0].T, grid[1].T, c="C0", lw=0.7)[0].set_label("BPASS at 2 Myr, N/O 
 edge = np.linspace(-4, -0.1, 200)
 ax.plot(edge, kauffmann(edge), c="C1", label="Kauffmann et al. 2003")
 ax.set(xlabel=r"log [N II] 6584 / H$\alpha$", ylabel=r"log [O III] 5007 / H$\beta$", xlim=(-4, 1), ylim=(-3, 1.6))
-fig.legend(loc="outside upper center", ncols=2)
+fig.legend(loc="outside upper center", ncols=2);
 
+# %% tags=["hide-input"]
 above = 100 * is_above_kauffmann(x, y).mean()
 quote(".0f", bpt_above=above)
 judge("verdict_bpt_cover", above > 1, "we do not reach the AGN")
@@ -69,6 +72,7 @@ for ax, group, title in zip(axes, (range(7, 12), range(7)), ("the gas", "the sou
     ax.set(xlabel=r"shift in log [N II] / H$\alpha$", ylabel=r"shift in log [O III] / H$\beta$", title=title)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=0.8, handlelength=1)
 
+# %% tags=["hide-input"]
 quote("+.2f", arrow_logu=arrows[7, 1], arrow_logz=arrows[9, 0], arrow_logno=arrows[10, 0])
 judge("verdict_bpt_arrows", min(arrows[7, 1], arrows[9, 0], arrows[10, 0]) > 0, "an arrow points the other way")
 

@@ -22,7 +22,7 @@ seed = 0
 n_clouds = 8  # tiny: 1
 samples = 200  # tiny: 50
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -33,6 +33,8 @@ from cue.inference.diagnostics import POOR_FIT
 from cue.plots import SYMBOLS
 
 use_style()
+
+# %%
 found = dict(stored("misfits", misfits.shifts, rerun, clouds=n_clouds, samples=samples, seed=seed))
 control = found.pop("as modelled")
 shifts = {case: (values - control)[:, :-1] for case, values in found.items()}
@@ -44,8 +46,9 @@ for k, (ax, name) in enumerate(zip(axes, misfits.SHIFTED, strict=True)):
         ax.plot(values[:, k], [case] * len(values), "o", c="C0", alpha=0.5)
     ax.set_title(SYMBOLS[name])
 axes[0].invert_yaxis()
-fig.supxlabel("shift of the fitted median (dex)", size="medium")
+fig.supxlabel("shift of the fitted median (dex)", size="medium");
 
+# %% tags=["hide-input"]
 flagged = {case: 100 * np.mean(values[:, -1] < POOR_FIT) for case, values in found.items()}
 quote(".0f", flagged=np.mean(list(flagged.values())), n_misfit_clouds=len(control))
 quote(".2f", worst_oxygen=max(abs(np.median(values[:, 0])) for values in shifts.values()))

@@ -28,7 +28,7 @@ seed = 0
 n_mocks = 200  # tiny: 2
 samples = 100  # tiny: 50
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -39,6 +39,8 @@ from cue.book.pages import judge, quote, table, use_style
 from cue.book.stored import stored
 
 use_style()
+
+# %%
 rng = np.random.default_rng(seed)
 logu = -np.log10(rng.uniform(1e2, 1e4, 150))  # a slope of -1, from -4 to -2
 sketches = {  # log U, log n, log age and the share of each cloud
@@ -52,8 +54,9 @@ for ax, (name, (u, n, age, share)) in zip(axes, sketches.items(), strict=True):
     dots = ax.scatter(u, n, 700 * np.array(share), age, vmin=6.1, vmax=7.1)
     ax.set(title=TITLES[name], xlabel="log U", xlim=(-4.3, -1.7), ylim=(0.6, 3.4))
 axes[0].set_ylabel(TITLES["gas_logn"])
-fig.colorbar(dots, label=TITLES["log_age"])
+fig.colorbar(dots, label=TITLES["log_age"]);
 
+# %% tags=["hide-input"]
 counts = {name: len(models.free_parameters(name)) for name in ("1c1s", "1c2s", "2c1s", "loc_gas", "loc")}
 quote(architecture_sizes=f"{counts['1c1s']}, {counts['2c1s']} and {counts['loc']}")
 judge("verdict_architectures", [counts[k] for k in ("1c1s", "2c1s", "loc")] == [4, 8, 12], "we count 2C1S's split too")
@@ -84,6 +87,7 @@ phases = [[*shape, -1.5, 3.9, -0.6, -0.5, -0.3], [*shape, -3.7, 1, -0.6, -0.5, -
 flux = cue.Emulator().lines(phases, lines, 0).sum(0)
 galaxy = cue.Observation("two phases", lines, rng.normal(flux, 0.03 * flux), 0.03 * flux)
 
+# %% tags=["hide-input"]
 choices = {"source": "bpass", "dereddened": True, "element_scales": False, "samples": 200, "seed": seed}
 choices["priors"] = {"gas_logno": "tied", "gas_logco": "tied"}
 verdicts = cue.compare({model: cue.fit(galaxy, model=model, **choices) for model in ("1c1s", "1c2s", "loc")})

@@ -41,6 +41,7 @@ from cue.book.eco.summaries import AVERAGES
 from cue.book.pages import judge, quote, table, use_style
 from cue.book.stored import stored
 
+# %% tags=["hide-input"]
 use_style()
 galaxies = stored("eco_sample", sample.describe, rerun)
 quote("d", eco_galaxies=int(galaxies["galaxies"]), eco_with_oii=int(galaxies["with [O II]"]), eco_variants=n_variants)
@@ -98,8 +99,9 @@ for k, (ax, name) in enumerate(zip(axes, AVERAGES, strict=True)):
     ax.errorbar(x[:, 1], y[:, 1], np.diff(y).T, np.diff(x).T, ".", elinewidth=0.4)
     ax.axline((x[0, 1], x[0, 1]), slope=1, c="0.5", lw=0.8)
     ax.set(title=TITLES[name], xlabel="dynesty")
-axes[0].set_ylabel("bank")
+axes[0].set_ylabel("bank");
 
+# %% tags=["hide-input"]
 widths = {name: (check[name][..., 2] - check[name][..., 0]) / 2 for name in ("bank", "dynesty")}
 shifts = (check["bank"][..., 1] - check["dynesty"][..., 1]) / widths["dynesty"]
 gaps = check["bank, evidence"][:, 0] - check["dynesty, evidence"][:, 0]

@@ -19,7 +19,7 @@
 seed = 0
 draws = 300
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -74,8 +74,9 @@ for ax, name in zip(axes.flat, expected, strict=False):
 axes[1, 3].axis("off")
 axes[1, 3].legend(*axes[0, 0].get_legend_handles_labels(), loc="center")
 fig.supxlabel(TITLES["oh_gas"], size="medium")
-fig.supylabel("log ratio", size="medium")
+fig.supylabel("log ratio", size="medium");
 
+# %% tags=["hide-input"]
 gaps = {name: np.median(ours["loc"][name], axis=0) - curve for name, curve in expected.items()}
 sizes = {name: np.sqrt(np.mean(gap**2)) for name, gap in gaps.items()}
 best = min(sizes, key=sizes.get)

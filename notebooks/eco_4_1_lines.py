@@ -18,7 +18,7 @@
 # %% tags=["parameters"]
 model = "loc"
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -30,6 +30,8 @@ from cue.book.pages import judge, quote, table, use_style
 from cue.plots import line_title
 
 use_style()
+
+# %%
 runs = {lines: fits.result(model, lines) for lines in LINE_SETS}
 fig, axes = plt.subplots(2, 4, sharex=True, sharey=True, figsize=(7.5, 4))
 panels = dict(zip(list(LINES)[:7], axes.flat, strict=False))
@@ -42,8 +44,9 @@ for key, ax in panels.items():
 axes[1, 3].axis("off")
 axes[1, 3].legend(*axes[0, 0].get_legend_handles_labels(), loc="center")
 fig.supxlabel("(predicted − observed) / measurement error", size="medium")
-fig.supylabel("density", size="medium")
+fig.supylabel("density", size="medium");
 
+# %% tags=["hide-input"]
 matched = {lines: figures.within(run["pulls"].sum(0), 2) for lines, run in runs.items()}
 pull = dict(zip(LINE_SETS["sii"], figures.mean_pull(runs["sii"]["pulls"]), strict=True))
 quote(".0f", matched_sii=matched["sii"], matched_plain=matched["plain"])
@@ -63,7 +66,7 @@ judge("verdict_fig_5", min(matched.values()) > 90, "with [S II]; our likelihood 
 # A line's `ppp` is the share of its replications that lie further from the model than the measurement does, with the
 # model's error counted. The table gives the percentage of galaxies in which it is below 0.05.
 
-# %%
+# %% tags=["hide-input"]
 rows = {}
 for name in ("1c1s", model):
     for lines, keys in LINE_SETS.items():
@@ -93,8 +96,9 @@ axes[0].plot(AURORAL, AURORAL, lw=1)
 axes[0].set(xlabel=r"observed log [O III] 4363 / H$\alpha$", ylabel="predicted")
 figures.histogram(axes[1], run["4363, pulls"].reshape(-1, 2).sum(1), PULLS[::2])
 axes[1].axvspan(-2, 2, color="0.94", zorder=0)
-axes[1].set(xlabel="(predicted − observed) / joint error", ylabel="density")
+axes[1].set(xlabel="(predicted − observed) / joint error", ylabel="density");
 
+# %% tags=["hide-input"]
 quote(".0f", n_auroral=run["4363, pulls"].sum(), auroral_matched=figures.within(run["4363, pulls"], 2))
 quote("+.1f", auroral_pull=figures.mean_pull(run["4363, pulls"]))
 judge("verdict_auroral", figures.within(run["4363, pulls"], 2) > 90, "for fewer of them")

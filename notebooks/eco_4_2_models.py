@@ -18,7 +18,7 @@
 # %% tags=["parameters"]
 lines = "sii"  # or "plain" or "oii", for the second figure
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -28,6 +28,8 @@ from cue.book.eco.sample import LINE_SETS
 from cue.book.pages import judge, quote, table, use_style
 
 use_style()
+
+# %%
 pairs = {name: (fits.result("loc", name), fits.result("1c1s", name)) for name in LINE_SETS}
 fig, axes = plt.subplots(2, 3, sharex="col", figsize=(7.5, 4.4))
 for row, name in zip(axes, ("sii", "plain"), strict=True):
@@ -40,8 +42,9 @@ for row, name in zip(axes, ("sii", "plain"), strict=True):
             ax.hist(run[metric], np.linspace(0, 1, 31), histtype="step", lw=1.3, label=TITLES[model])
 for ax, label in zip(axes[1], ("ln Z, LOC less one cloud", "ppp", "share of draws within 3σ"), strict=True):
     ax.set_xlabel(label)
-axes[0, 2].legend(loc="upper left")
+axes[0, 2].legend(loc="upper left");
 
+# %% tags=["hide-input"]
 columns = ["ln Z over one cloud", "ppp", "within 3σ", "poor fits (%)"]
 rows = {}
 for name, (loc, one) in pairs.items():
@@ -84,8 +87,9 @@ for ax, name in zip(axes.flat, names, strict=True):
     dots = ax.scatter(median(loc, name), median(one, name), 3, median(loc, "oh_gas"), vmin=7.8, vmax=9.1, lw=0)
     ax.axline([np.median(median(loc, name))] * 2, slope=1, c="0.4", lw=0.8)
     ax.set(title=TITLES[name], xlabel="LOC average", ylabel="one cloud")
-fig.colorbar(dots, ax=axes, label=TITLES["oh_gas"], aspect=40)
+fig.colorbar(dots, ax=axes, label=TITLES["oh_gas"], aspect=40);
 
+# %% tags=["hide-input"]
 gaps = np.array([median(one, name) - median(loc, name) for name in names])
 close = 100 * (np.abs(gaps) < np.log10(3)).mean(1)
 quote(".0f", averages_close=close.min())

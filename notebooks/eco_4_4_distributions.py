@@ -18,7 +18,7 @@
 # %% tags=["parameters"]
 lines = "plain"  # the line set behind the quoted numbers; or "sii"
 
-# %%
+# %% tags=["hide-input"]
 from itertools import combinations
 
 import matplotlib.pyplot as plt
@@ -31,6 +31,8 @@ from cue.book.eco.summaries import AVERAGES, PORTRAYED, walls
 from cue.book.pages import judge, quote, table, use_style
 
 use_style()
+
+# %%
 runs = {name: fits.result("loc", name) for name in ("sii", "plain", "oii")}
 run = runs[lines]
 fig, axes = plt.subplots(4, 3, figsize=(7.5, 7.5))
@@ -44,8 +46,9 @@ for row, name in zip(axes, AVERAGES, strict=True):
         ax.set(xlabel=label, yticks=[])
 for ax, title in zip(axes[0], ("average", "lower bound; upper, dotted", "slope"), strict=True):
     ax.set_title(title)
-fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2);
 
+# %% tags=["hide-input"]
 typical = {name: np.median(median(run, name)) for name in ("mean_logu", "gas_logu", "gas_logu_slope")}
 ages = {part: 10 ** (np.median(median(run, f"log_age{part}")) - 6) for part in ("", "_min", "_max")}
 low_peak, high_peak, _ = figures.bimodality(runs["sii"]["oh_gas, histogram"])
@@ -80,8 +83,9 @@ for row, key in zip(axes, ("sii", "plain"), strict=True):
         figures.trend(ax, median(runs[key], "oh_gas"), median(runs[key], name))
         ax.set_ylabel(TITLES[name])
     row[1].set_title(TITLES[key])
-fig.supxlabel(TITLES["oh_gas"], size="medium")
+fig.supxlabel(TITLES["oh_gas"], size="medium");
 
+# %% tags=["hide-input"]
 oxygen = median(run, "oh_gas")
 poor = oxygen < figures.VALLEY
 ranks = [spearmanr(oxygen[poor], median(run, name)[poor]).statistic for name in names]
@@ -109,8 +113,9 @@ for row, (key, each) in zip(axes, runs.items(), strict=True):
     row[0].set_ylabel(TITLES[key])
 for ax, name in zip(axes[0], AVERAGES, strict=True):
     ax.set_title(TITLES[name])
-fig.supxlabel(f"average {TITLES['oh_gas']}", size="medium")
+fig.supxlabel(f"average {TITLES['oh_gas']}", size="medium");
 
+# %% tags=["hide-input"]
 edges = np.array([7.3, 8.0, 8.2, 8.4, 8.6, 8.8, 9.2])
 rows = {}
 for key in ("sii", "plain"):
@@ -166,7 +171,7 @@ quote(".1f", eco_correlation=np.abs(np.triu(run[f"{PORTRAYED[0]}, correlations"]
 # Each curve is one galaxy's posterior. Where the curves lie apart, the data tell the galaxies apart. Where they lie on
 # each other, every galaxy says the same, which is what the prior says.
 
-# %%
+# %% tags=["hide-input"]
 fig, axes = plt.subplots(3, 4, figsize=(7.5, 5))
 rows = {}
 for row, part, label in zip(axes, ("", "_max", "_slope"), ("average", "upper bound", "slope"), strict=True):

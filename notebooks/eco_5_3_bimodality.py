@@ -18,7 +18,7 @@
 # %% tags=["parameters"]
 family = "mist"  # the second family of stars, as fitted in the chapter on the sample
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -29,6 +29,8 @@ from cue.book.pages import judge, quote, table, use_style
 from cue.book.stored import recall
 
 use_style()
+
+# %%
 PEAKS = ["low peak", "high peak", "above the valley (%)"]
 galaxies, edges = recall("eco_sample"), WALLS["oh_gas"]
 runs = {lines: fits.result("loc", lines) for lines in ("sii", "plain")}
@@ -43,8 +45,9 @@ for side, (ax, title) in enumerate(zip(axes, ("below Kauffmann's line", "below S
         figures.histogram(ax, counts[side], edges, label=label)
     ax.set(xlabel=TITLES["oh_gas"], title=title)
 axes[0].set_ylabel("density")
-fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2);
 
+# %% tags=["hide-input"]
 rows = {label: [*figures.bimodality(every), figures.bimodality(strict)[2]] for label, (every, strict) in curves.items()}
 ours, n2s2 = rows["LOC, without [S II]"], rows["N2S2 calibration"]
 quote(".0f", rich_all=ours[2], rich_strict=ours[3], n_strict=galaxies["strict"])
@@ -75,7 +78,7 @@ axes[0].set_ylabel("from the calibration");
 # The paper suspects its fixed abundance pattern, but a grid cannot vary it. We give S/O, and then N/O too, a normal
 # prior of 0.2 dex about the pattern, and refit the subsample with [S II].
 
-# %%
+# %% tags=["hide-input"]
 count = len(fits.result("loc_free_s", "sii")["rows"])
 variants = {name: fits.result(name, "sii") for name in ("loc", "loc_free_s", "loc_free_ns")}
 fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3.8))

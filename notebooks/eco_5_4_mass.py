@@ -20,7 +20,7 @@
 # %% tags=["parameters"]
 lines = "plain"  # or "sii"
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -78,8 +78,9 @@ for ax, name in zip(axes, list(runs)[1:3], strict=True):
     relation(ax, runs[name])
     ax.set_title(name)
     ax.label_outer()
-axes[1].legend(loc="lower right")
+axes[1].legend(loc="lower right");
 
+# %% tags=["hide-input"]
 rows = {name: np.polyval(run["quartic"], [8.5, 9, 9.5, 10]) for name, run in runs.items()}
 rise = rows["LOC, with [S II]"] - rows["LOC, without [S II]"]
 quote("+.2f", sii_rise_low=rise[0], sii_rise_high=rise[-1])

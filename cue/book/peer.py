@@ -46,11 +46,18 @@ def _published_order(labels: list[str]) -> list[int]:
     ]
 
 
+def _times(python: str, work: Path, package: str, theta: Array) -> dict[str, Any]:
+    starts = [_probe(python, work, package, "start", theta[:1]) for _ in range(3)]
+    return {key: min(start[key] for start in starts) for key in starts[0]} | _probe(
+        python, work, package, "time", theta
+    )
+
+
 def timings(work: Path, batch: int, samples: int, seed: int) -> dict[str, Any]:
     """Seconds for each job, here and in the published Cue (NaN for what is absent), in fresh processes in turn."""
     theta = np.random.default_rng(seed).uniform(PAPER_RANGE[0], PAPER_RANGE[1], (batch, 12))
-    ours, peer = _probe(sys.executable, work, "ours", "time", theta), os.environ.get("CUE_PEER_PYTHON")
-    theirs = _probe(peer, work, "published", "time", theta) if peer else {}
+    ours, peer = _times(sys.executable, work, "ours", theta), os.environ.get("CUE_PEER_PYTHON")
+    theirs = _times(peer, work, "published", theta) if peer else {}
     found = {job: [value, theirs.get(job, np.nan)] for job, value in ours.items()}
     seconds = effective = np.nan
     with suppress(MissingInputError):

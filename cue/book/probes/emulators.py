@@ -42,12 +42,12 @@ def main(package: str, task: str) -> dict[str, Any]:
         found = {"lines": lines(theta) * _SOLAR_LUMINOSITY, "continuum": continuum(theta) * _SOLAR_LUMINOSITY}
         return {name: values.tolist() for name, values in (found | {"labels": labels}).items()}
     lines(theta[:1])
-    first, memory = time.perf_counter() - start, _peak_megabytes()
+    if task == "start":
+        return {"import and first prediction": time.perf_counter() - start, "megabytes": _peak_megabytes()}
     grid = np.arange(1.0, 2001)
     spectra = 1e30 / grid**3 / np.expm1(np.minimum(np.linspace(2400, 1600, 1000)[:, None] / grid, 600))
     spectrum = spectra[0]  # blackbodies from 60,000 to 90,000 K
     return {
-        "import and first prediction": first,
         "lines, one model": _seconds(lambda: lines(theta[:1])),
         "lines, per model in a batch": _seconds(lambda: lines(theta)) / len(theta),
         "continuum, one model": _seconds(lambda: continuum(theta[:1])),
@@ -57,7 +57,6 @@ def main(package: str, task: str) -> dict[str, Any]:
         "power-law fit, per spectrum in a batch": _seconds(lambda: fit(grid, spectra)) / 1000
         if package == "ours"
         else single,
-        "megabytes": memory,
     }
 
 
