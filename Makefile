@@ -9,7 +9,7 @@ PACKAGE := $(shell find cue -type f -not -name '*.pyc')
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
-book: $(CHAPTERS)  ## Run the notebooks whose inputs changed, and build the book. RERUN=1 recomputes stored results.
+book: $(CHAPTERS) book/chapters/.manual  ## Run the notebooks whose inputs changed, and build the book. RERUN=1 recomputes stored results.
 	$(BIN)/jupyter-book build book --config "$(CURDIR)/_config.yml" --toc "$(CURDIR)/_toc.yml" --path-output . --all -W --keep-going --quiet
 	@echo "The book is at _build/html/index.html"
 
@@ -38,6 +38,10 @@ clean:
 
 book/chapters/%.ipynb: notebooks/%.py $(PACKAGE) $(wildcard data/runs/*.npz data/runs/*/*.npz data/results/*.npz) $(READY) $(if $(filter 1,$(RERUN)),always)
 	$(BIN)/python -m cue.book.build $< $@ $(if $(filter 1,$(RERUN)),--rerun)
+
+book/chapters/.manual: $(wildcard book/manual/*.md) $(PACKAGE) $(READY)
+	$(BIN)/pytest --quiet -m manual
+	mkdir -p $(@D) && touch $@
 
 $(READY): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -14,12 +14,13 @@ launch_buttons:
 sphinx:
   extra_extensions:
     - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
     - sphinx-mathjax-offline
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
     myst_heading_anchors: 2
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     html_theme_options:
       logo:
         text: Cue

@@ -36,7 +36,9 @@ parts:
       - file: manual/tables
       - file: manual/fitting
       - file: manual/architectures
+      - file: manual/conventions
       - file: manual/limits
+      - file: manual/sed_fitting
       - file: manual/retraining
       - file: manual/forking
       - file: manual/api

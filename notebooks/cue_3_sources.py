@@ -75,7 +75,7 @@ ax.set(xlabel="wavelength (Å)", ylabel=r"$L_\nu$ ($L_\odot$ Hz$^{-1}$ $M_\odot^
 ax.set_ylim(1e-9 * lnu.max(), 3 * lnu.max())
 ax.legend(loc="lower right");
 
-# %%
+# %% tags=["hide-input"]
 rows = {name: found[name] for name in cue.sources.families()}
 counts, inside, ours, theirs = np.transpose(list(rows.values()))
 quote(".0f", sources_in_range=np.average(inside, weights=counts))

@@ -96,9 +96,9 @@ figures.recoveries(found["agn"], (*GAS, mocks.RATES[0]), "AGN");
 # A cell is the bias ± the scatter in dex (the median offset, and half its 68% range), then the percentage of 68%
 # intervals that hold the truth.
 
-# %%
+# %% tags=["hide-input"]
 def scored(names):
-    form = "{:+.2f} ± {:.2f} ({:.0f})"
+    form = "{:+z.2f}±{:.2f}\N{NO-BREAK SPACE}({:.0f})"
     rows = {
         f"{title}, {case}": [form.format(*cell) for cell in mocks.scores(found[key], case, names).T]
         for key, title in TITLES.items()

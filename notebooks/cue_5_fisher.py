@@ -55,7 +55,8 @@ quote(".2f", snr_slope=np.polyfit(np.log(lines), np.log(snr), 1)[0])
 #
 # The paper ranks lines by the determinant of each one's own Fisher matrix. That matrix has rank one, so its determinant
 # is zero. **We rank by the information lost on leaving the line out**: the change in $\frac12\log_2\det$ of the inverse
-# covariance, for the seven shape parameters or for the five of the gas, with the others marginalised.
+# covariance, for the seven shape parameters or for the five of the gas, with the others marginalised. Each element has
+# its own colour, but for those heavier than oxygen.
 
 # %%
 fig, axes = plt.subplots(1, 2, figsize=(7.5, 4.6))
@@ -108,8 +109,8 @@ table({"expected error (dex)": [forecast.errors[name] for name in NAMES[7:]]}, N
 table({line_title(line): [bits] for line, bits in list(forecast.next_lines.items())[:5]}, ["bits gained about O/H"])
 
 # %% [markdown]
-# A forecast is linear about one cloud, and assumes no dust and the model's own Ne, S and Ar. It cannot see a second
-# solution far away, such as the other branch of $R_{23}$, so confirm it by fitting a mock.
+# A forecast is linear about one cloud, and assumes no dust, no water vapour and the model's own Ne, S and Ar. It cannot
+# see a second solution far away, such as the other branch of $R_{23}$, so confirm it by fitting a mock.
 #
 # ## Try this
 #

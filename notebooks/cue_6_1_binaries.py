@@ -60,7 +60,7 @@ axes[1].set(xlabel="segment", ylabel="log photons per second");
 # Steps and dashes are the truth. Bands and bars hold 95% of a fit with a free spectrum, to lines with the noise of
 # [the mocks](cue_5_3_mocks.ipynb), and with the emulator's error included.
 
-# %%
+# %% tags=["hide-input"]
 true = segments.sum(1)
 rates = np.array([np.percentile(10 ** draws["log_qion"].astype(float), [16, 50, 84]) for draws in fits])
 miss = 100 * np.abs(rates[:, 1] / true - 1).max()

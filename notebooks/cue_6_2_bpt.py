@@ -24,7 +24,7 @@ import numpy as np
 
 import cue
 from cue.book.diagnostics import is_above_kauffmann, kauffmann
-from cue.book.pages import judge, quote, use_style
+from cue.book.pages import judge, quote, table, use_style
 from cue.book.studies import bpt, bpt_slopes, stellar_clouds
 from cue.parameters import NAMES, PAPER_RANGE, within
 from cue.training.design import design
@@ -85,7 +85,9 @@ judge("verdict_bpt_arrows", min(arrows[7, 1], arrows[9, 0], arrows[10, 0]) > 0, 
 cloud = stellar_clouds("bpass", 6.3, -0.4, -2.3)
 enriched = cloud.copy()
 enriched[10] = 0.7  # [N/O]
-{"typical N/O": bool(is_above_kauffmann(*bpt(emu, cloud))), "high N/O": bool(is_above_kauffmann(*bpt(emu, enriched)))}
+points = {"typical N/O": bpt(emu, cloud), "high N/O": bpt(emu, enriched)}
+rows = {name: [*point, "AGN" if is_above_kauffmann(*point) else "star-forming"] for name, point in points.items()}
+table(rows, ["log [N II]/Hα", "log [O III]/Hβ", "classed as"])
 
 # %% [markdown]
 # Two ratios cannot tell such a galaxy from an AGN. A fit to more lines can.

@@ -31,11 +31,12 @@ import numpy as np
 from cue.book import peer, studies, timings
 from cue.book.pages import judge, quote, table
 from cue.book.stored import stored
+from cue.book.timings import duration
 
 seconds = dict(stored("speed", peer.timings, rerun, batch=batch, samples=samples, seed=seed))
 fit, effective, memory = (seconds.pop(key) for key in ("fit", "effective", "megabytes"))
-rows = {job: (1e6 * ours, 1e6 * theirs, theirs / ours) for job, (ours, theirs) in seconds.items()}
-table(rows, ["ours (µs)", "published Cue (µs)", "times faster"], digits=1)
+rows = {job: (duration(ours), duration(theirs), theirs / ours) for job, (ours, theirs) in seconds.items()}
+table(rows, ["ours", "published Cue", "times faster"], digits=0)
 
 # %% tags=["hide-input"]
 quote(",.0f", our_memory=memory[0], their_memory=memory[1], our_effective=effective[0], their_effective=effective[1])
@@ -73,7 +74,7 @@ table(large, ["one model (µs)", "per model in the batch (µs)", "memory beyond 
 # %% [markdown]
 # ## The command line
 #
-# Each command is timed once, from start to exit, in seconds. `cue read` and `cue fit` get noisy copies of the example
+# Each command is timed once, from start to exit. `cue read` and `cue fit` get noisy copies of the example
 # galaxy. `cue predict` gets random clouds, and spends most of its time writing all their lines as text. `cue fit` is
 # run on one row and on {glue:text}`n_fitted`, on both cores; for other sizes its time is extrapolated.
 
@@ -82,7 +83,7 @@ sizes = {"rows": n_rows, "fitted": n_fitted, "samples": min(samples, 1000), "see
 found = stored("commands", timings.commands, rerun, **sizes)
 quote(".1f", with_figures=float(found["with figures"]))
 columns = [f"{size:,} row" + "s" * (size > 1) for size in n_rows]
-table({f"cue {name}": found[name] for name in ("read", "predict", "fit")}, columns, digits=1)
+table({f"cue {name}": list(map(duration, found[name])) for name in ("read", "predict", "fit")}, columns)
 
 # %% [markdown]
 # Those fits leave out the figures. With them, a single object takes {glue:text}`with_figures` s, and its summary is

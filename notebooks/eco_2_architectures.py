@@ -87,10 +87,11 @@ phases = [[*shape, -1.5, 3.9, -0.6, -0.5, -0.3], [*shape, -3.7, 1, -0.6, -0.5, -
 flux = cue.Emulator().lines(phases, lines, 0).sum(0)
 galaxy = cue.Observation("two phases", lines, rng.normal(flux, 0.03 * flux), 0.03 * flux)
 
-# %% tags=["hide-input"]
 choices = {"source": "bpass", "dereddened": True, "element_scales": False, "samples": 200, "seed": seed}
 choices["priors"] = {"gas_logno": "tied", "gas_logco": "tied"}
 verdicts = cue.compare({model: cue.fit(galaxy, model=model, **choices) for model in ("1c1s", "1c2s", "loc")})
+
+# %% tags=["hide-input"]
 best = verdicts["model"][np.argmax(verdicts["probability"])]
 quote(tree_choice=TITLES[best])
 judge("verdict_tree", best == "1c2s", "it picks another")

@@ -31,7 +31,7 @@ n_galaxies = None  # tiny: 2
 n_variants = 200  # tiny: 2
 n_checked = 20  # tiny: 1
 
-# %%
+# %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -41,7 +41,6 @@ from cue.book.eco.summaries import AVERAGES
 from cue.book.pages import judge, quote, table, use_style
 from cue.book.stored import stored
 
-# %% tags=["hide-input"]
 use_style()
 galaxies = stored("eco_sample", sample.describe, rerun)
 quote("d", eco_galaxies=int(galaxies["galaxies"]), eco_with_oii=int(galaxies["with [O II]"]), eco_variants=n_variants)

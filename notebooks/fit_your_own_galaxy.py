@@ -92,7 +92,7 @@ cue.plots.ionizing_spectrum(result);
 #
 # **3.** Give the density a normal prior of $2.3 \pm 0.2$, and tie C/O to O/H. Does the tie suit this object?
 
-# %% tags=["hide-cell"]
+# %% mystnb={"code_prompt_show": "Show the solutions"} tags=["hide-cell"]
 priors = {"gas_logn": scipy.stats.norm(2.3, 0.2), "gas_logco": "tied"}
 fits = {
     "default": result,
@@ -160,12 +160,12 @@ quote(".0f", n_mocks=n_mocks, covered_least=covered.min(), covered_most=covered.
 trials = {"floor": [0.02, 0.035, 0.05, 0.07, 0.1], "telluric": [0, 0.1, 0.15, 0.2, 0.3]}
 sizes = {"galaxies": n_galaxies, "samples": 200, "seed": seed}
 scans = {name: stored(name, validation.scan, rerun, option=name, values=trials[name], **sizes) for name in trials}
-fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3))
+fig, axes = plt.subplots(1, 2, figsize=(7.5, 3))
 for ax, (name, scan) in zip(axes, scans.items(), strict=True):
     total = scan["log_evidence"].sum(1)
     ax.plot(trials[name], total - total.max(), "o-")
     ax.axvline(getattr(cue.Settings(), name), c="0.6", ls="--")
-    ax.set(xlabel=name, title=f"{scan['log_evidence'].shape[1]} galaxies", ylim=(-60, 5))
+    ax.set(xlabel=name, title=f"{scan['log_evidence'].shape[1]} galaxies")
 axes[0].set_ylabel("total ln Z, less the best");
 
 # %% [markdown]

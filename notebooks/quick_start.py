@@ -20,9 +20,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import cue
-from cue.book.pages import use_style
 
-use_style()
+plt.style.use(cue.plots.STYLE)
 emu = cue.Emulator()
 emu.lines({"gas_logz": -0.7, "gas_logu": -2.2}, ["Halpha", "[OIII]5007", "[OII]3727"], log_qion=53)
 
@@ -59,7 +58,7 @@ ax.set(xlabel="vacuum wavelength (Å)", ylabel=r"nebular $L_\nu$ (erg s$^{-1}$ H
 #
 # ## Fit
 #
-# The package has an example table. On the command line, this would be `cue fit example.csv -o out`.
+# The package has an example table. On the command line, `cue example` prints it, and `cue fit` fits it.
 
 # %%
 catalogue = cue.read_lines(cue.parameters.PACKAGE_DATA / "example.csv")

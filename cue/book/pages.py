@@ -39,4 +39,4 @@ def table(rows: Any, columns: Sequence[str] | None = None, digits: int = 2) -> H
     """Show a mapping from each row's title to its values, after any figure that the cell has drawn."""
     plt.show()
     frame = pd.DataFrame.from_dict(rows, orient="index", columns=columns)
-    return HTML(frame.to_html(float_format=f"{{:.{digits}f}}".format, na_rep="", border=0))
+    return HTML(frame.to_html(float_format=f"{{:z.{digits}f}}".format, na_rep="", border=0))

@@ -19,6 +19,13 @@ from ..parameters import NAMES, PACKAGE_DATA, PAPER_RANGE
 ARCHITECTURES = ("1c1s", "1c2s", "2c1s", "loc")
 
 
+def duration(seconds: float) -> str:
+    """A time in the unit that suits it; nothing for NaN."""
+    units = {"h": 3600, "min": 60, "s": 1, "ms": 1e-3, "µs": 1e-6}
+    unit = next((name for name, size in units.items() if seconds >= size), "µs")
+    return "" if np.isnan(seconds) else f"{seconds / units[unit]:.{int(seconds < 10 * units[unit])}f} {unit}"
+
+
 def _command(work: Path, *words: str) -> float:
     start = time.perf_counter()
     command = [str(Path(sys.executable).with_name("cue")), *words]

@@ -213,17 +213,16 @@ def read_lines(
 
     The options state what a table does not.
 
-    Args:
-        relative_error: The error of fluxes that have none, as a fraction.
-        hbeta: The value of H-beta, if the fluxes are relative to it and it is not listed.
-        rename: New names for columns, or for the lines that label rows.
-        ignore: Columns or lines to leave out; ``*`` matches any text.
-        limit_marker: An error that marks its flux as an upper limit, such as -1.
-        limit_sigma: How many sigma a limit is, if it has no error of its own.
-        fractional_errors: Whether the errors are fractions of the flux.
-        unit: The fluxes' unit, such as ``"1e-17 erg/(s cm2)"`` or ``"erg/s"``, for Q(H).
-        redshift: For Q(H), in the Planck 2018 cosmology.
-        distance: For Q(H), the luminosity distance in Mpc.
+    :param relative_error: The error of fluxes that have none, as a fraction.
+    :param hbeta: The value of H-beta, if the fluxes are relative to it and it is not listed.
+    :param rename: New names for columns, or for the lines that label rows.
+    :param ignore: Columns or lines to leave out; ``*`` matches any text.
+    :param limit_marker: An error that marks its flux as an upper limit, such as -1.
+    :param limit_sigma: How many sigma a limit is, if it has no error of its own.
+    :param fractional_errors: Whether the errors are fractions of the flux.
+    :param unit: The fluxes' unit, such as ``"1e-17 erg/(s cm2)"`` or ``"erg/s"``, for Q(H).
+    :param redshift: For Q(H), in the Planck 2018 cosmology.
+    :param distance: For Q(H), the luminosity distance in Mpc.
     """
     positive = {
         "relative_error": relative_error,

@@ -12,6 +12,7 @@ MANUAL = [
 ]
 
 
+@pytest.mark.manual
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.stem)
 def test_the_manuals_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
