@@ -12,6 +12,7 @@ import jupytext
 import nbformat
 import papermill
 import typer
+from traitlets.config import Config
 
 from . import ROOT, MissingInputError
 
@@ -23,7 +24,11 @@ def execute(source: Path, out: Path, parameters: dict[str, Any]) -> None:
     if unknown := parameters.keys() - set(re.findall(r"(?m)^(\w+) =", declared)):
         raise ValueError(f"{source} has no parameter {unknown.pop()!r}.")
     notebook.metadata.pop("jupytext", None)  # so that the output is never paired with the source
-    done = papermill.execute_notebook(notebook, None, parameters, cwd=source.parent, progress_bar=False)
+    with tempfile.TemporaryDirectory() as sockets:  # files rather than ports, which other users could reach
+        config = Config({"KernelManager": {"transport": "ipc", "ip": f"{sockets}/kernel"}})
+        done = papermill.execute_notebook(
+            notebook, None, parameters, cwd=source.parent, progress_bar=False, config=config
+        )
     for cell in done.cells:
         if "injected-parameters" in cell.metadata.tags:
             cell.metadata.tags.append("remove-cell")
