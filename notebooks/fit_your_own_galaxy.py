@@ -54,8 +54,9 @@ catalogue[0]
 #
 # The likelihood of a detected line is Gaussian,
 #
-# $$\ln \mathcal{L} = -\frac12 \sum_i \left[\frac{(F_i - m_i)^2}{s_i^2} + \ln 2\pi s_i^2\right],
-# \qquad s_i^2 = \sigma_i^2 + (\epsilon_i^2 + f^2)\, m_i^2,$$
+# $$\ln \mathcal{L} = -\frac12 \sum_i \left[\frac{(F_i - m_i)^2}{s_i^2} + \ln 2\pi s_i^2\right],$$
+#
+# $$s_i^2 = \sigma_i^2 + (\epsilon_i^2 + f^2)\, m_i^2,$$
 #
 # where $\sigma_i$ is your error, $\epsilon_i$ the emulator's, and $f$ a floor for the model's own error, since no
 # galaxy is a Cloudy sphere. Besides the twelve parameters, the fit marginalises the normalisation, the dust, and the

@@ -61,6 +61,7 @@ class Settings:
     sampler: str = "smc"
     #: About how many effective samples to draw.
     samples: int = 1000
+    #: The same seed, data and weights give the same result.
     seed: int = 0
 
     @classmethod
