@@ -203,6 +203,9 @@ def fit(
     ] = None,
     dust: Annotated[str, Option(help="ccm89, odonnell94, calzetti00 or fitzpatrick99.")] = "ccm89",
     resonant: Annotated[bool, Option("--resonant", help="Fit the Lyman series, N V, C IV and Mg II too.")] = False,
+    uv_sensitive: Annotated[
+        bool, Option("--uv-sensitive", help="Fit [C I], [N I], O I 8446, C II 1335, Si IV and Al III too.")
+    ] = False,
     resolving_power: Annotated[float | None, Option(help="Blend the lines that this does not resolve.")] = None,
     sampler: Annotated[str, Option(help="smc, dynesty, or bank for a large catalogue with few lines.")] = "smc",
     samples: Annotated[int, Option(help="About how many effective samples to draw.")] = 1000,
@@ -225,7 +228,9 @@ def fit(
     if plots and not keep_samples:
         raise ValueError("--plots draws from the stored posteriors, so it cannot go with --no-keep-samples.")
     catalogue = _read(**reading)
-    switches = {"dereddened": dereddened or None, "resonant": resonant or None, "floor": floor, "telluric": telluric}
+    switches: dict[str, Any]
+    switches = {"dereddened": dereddened or None, "resonant": resonant or None, "uv_sensitive": uv_sensitive or None}
+    switches |= {"floor": floor, "telluric": telluric}
     spectrum = read_spectrum(Path(source)) if source and Path(source).is_file() else source
     options = {name: value for name, value in switches.items() if value is not None} | dict(
         preset=preset, model=model, source=spectrum, exclude=exclude or (), dust=dust, resolving_power=resolving_power,

@@ -66,6 +66,11 @@ class Line:
         """Whether gas and dust scatter the line, so that its observed flux is not the emitted one."""
         return self.species in ("N V", "C IV", "Mg II") or (self.element == "H" and self.wave < 1220)
 
+    @property
+    def uv_sensitive(self) -> bool:
+        """Whether the line follows the source's light beyond 912 Å, which the power law only extrapolates."""
+        return self.species in ("C I", "N I", "Si IV", "Al III") or self.label in ("Blnd 1335.00A", "Blnd 8446.00A")
+
 
 def wave_of(label: str) -> float:
     """The wavelength in a Cloudy label, in Angstrom."""

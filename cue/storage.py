@@ -14,7 +14,7 @@ import numpy as np
 from .parameters import Array
 
 #: The current version of each format.
-FORMATS = {"runs": 1, "weights": 2, "sources": 1, "fit result": 1, "catalogue fit": 2, "stored result": 1}
+FORMATS = {"runs": 1, "weights": 2, "sources": 1, "fit result": 1, "catalogue fit": 3, "stored result": 1}
 
 PathLike = str | os.PathLike[str]
 

@@ -25,6 +25,7 @@
 rerun = False
 seed = 0
 n_mocks = 200  # tiny: 2
+n_guarded = 100  # tiny: 2
 samples = 200  # tiny: 50
 
 # %%
@@ -97,12 +98,12 @@ figures.recoveries(found["agn"], (*GAS, mocks.RATES[0]), "AGN");
 # intervals that hold the truth.
 
 # %% tags=["hide-input"]
-def scored(names):
+def scored(names, fits=found, cases=mocks.CASES):
     form = "{:+z.2f}±{:.2f}\N{NO-BREAK SPACE}({:.0f})"
     rows = {
-        f"{title}, {case}": [form.format(*cell) for cell in mocks.scores(found[key], case, names).T]
+        f"{title}, {case}": [form.format(*cell) for cell in mocks.scores(fits[key], case, names).T]
         for key, title in TITLES.items()
-        for case in mocks.CASES
+        for case in cases
     }
     return table(rows, names)
 
@@ -150,10 +151,8 @@ for case, name in (("S/N 10", "10"), ("S/N 100", "100"), ("S/N 100 + emulator", 
 # **The intervals.** For the gas around stars they cover {glue:text}`cover_10`% at S/N 10, but only
 # {glue:text}`cover_100`% at S/N 100, where the model's errors are larger than the noise. The offsets there are small,
 # but the intervals are smaller still. The emulator's error brings the coverage to {glue:text}`cover_emulator`%, and for
-# AGN from {glue:text}`cover_agn_100`% to {glue:text}`cover_agn_emulator`%. That is still short. AGN are power laws, so
-# their shortfall points to the likelihood, which takes the emulator's errors to be independent when an ion's lines
-# share theirs. Stars add [the power law's cost](cue_3_3_bursts.ipynb). These are the lines that their fits most often
-# miss by 3σ, at S/N 10:
+# AGN from {glue:text}`cover_agn_100`% to {glue:text}`cover_agn_emulator`%. That is still short. These are the lines
+# that the fits of stars most often miss by 3σ, at S/N 10:
 
 # %%
 missed = 100 * found["ssp"]["S/N 10, missed"]
@@ -161,8 +160,31 @@ worst = np.argsort(-missed)[:6]
 table({"mocks (%)": missed[worst]}, [line_title(mocks.MOCK_LINES[line]) for line in worst], digits=0)
 
 # %% [markdown]
-# This is why the fitter's defaults add the emulator's error and an allowance of 5%, and leave out resonant lines. Keep
-# `preset="paper"` for comparing with the paper.
+# ## With the fitter's defaults
+#
+# The worst of those lines follow the light beyond 912 Å, which [the power law gets wrong](cue_3_3_bursts.ipynb). That
+# holds for an AGN too, whose light does not end at 2000 Å. So we fit the first mocks again, without the resonant and
+# the [UV-sensitive lines](../manual/fitting.md), and then with all the defaults, which add an allowance of 5% and free
+# the other elements.
+
+# %%
+sizes |= {"mocks": n_guarded, "guarded": True}
+guarded = {source: stored(f"guarded_{source}", mocks.recover, rerun, source=source, **sizes) for source in TITLES}
+scored(GAS, guarded, mocks.GUARDED_CASES)
+
+# %% tags=["hide-input"]
+fewer, default, _ = ([mocks.scores(guarded[key], case, GAS) for key in TITLES] for case in mocks.GUARDED_CASES)
+quote("d", n_guarded_each=n_guarded)
+quote(".0f", cover_fewer=fewer[0][2].mean(), cover_agn_fewer=fewer[2][2].mean(), cover_default=default[0][2].mean())
+quote(".0f", cover_least=np.min(default, axis=(0, 2))[2])
+quote(".2f", bias_most=np.abs(default).max(axis=(0, 2))[0])
+
+# %% [markdown]
+# Over {glue:text}`n_guarded_each` mocks of each source, leaving those lines out takes the coverage at S/N 100 to
+# {glue:text}`cover_fewer`% for stars and {glue:text}`cover_agn_fewer`% for AGN. The defaults give
+# {glue:text}`cover_default`% for stars. Their least coverage, of any gas parameter and source, is
+# {glue:text}`cover_least`%, and their largest bias {glue:text}`bias_most` dex: distrust an interval narrower than that.
+# Keep `preset="paper"` for comparing with the paper.
 #
 # ## Try this
 #

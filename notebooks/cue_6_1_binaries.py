@@ -88,8 +88,8 @@ table(rows, ["true Q(H), 10⁵⁴/s", "16%", "median", "84%"])
 #
 # The harder question is whether the *shape* tells. We fit each mock with each model's shape held fixed, and with the
 # gas and the normalisation free. A Bayes factor of 100 is called decisive. On the left, the fit has all the lines. On
-# the right it is guarded against [the power law's errors](cue_3_3_bursts.ipynb): it leaves out [C I], Al III and Mg II,
-# and allows the other lines 5%.
+# the right it is guarded against [the power law's errors](cue_3_3_bursts.ipynb): it leaves out the resonant and
+# UV-sensitive lines, as the defaults do, and allows the other lines 5%.
 
 # %%
 fig, axes = plt.subplots(1, 2, sharey=True)

@@ -25,14 +25,17 @@ MOCK_LINES = tuple(
 )
 RATES = tuple(f"log_q_{name}" for name in SEGMENTS)
 QUANTITIES = (*NAMES, "mean_logu", "log_qion", *RATES)
-#: The signal-to-noise ratio of H-alpha, and whether the emulator's error is in the likelihood.
-CASES = {"S/N 1": (1, False), "S/N 10": (10, False), "S/N 100": (100, False), "S/N 100 + emulator": (100, True)}
 _PLAIN: dict[str, Any] = {"preset": "paper", "emulator_error": True}
-#: For the Bayes factors. The second leaves out the lines that light beyond 912 Å rules, and has the default floor.
-LIKELIHOODS = {
-    "all lines": _PLAIN,
-    "guarded": _PLAIN | {"floor": 0.05, "resonant": False, "exclude": ["C1_9850A", "C1_8727A", "AlIII1860"]},
+_FEWER_LINES = _PLAIN | {"resonant": False, "uv_sensitive": False}
+#: The signal-to-noise ratio of H-alpha, and the options of the fit.
+CASES = {f"S/N {snr}": (snr, {"preset": "paper"}) for snr in (1, 10, 100)} | {"S/N 100 + emulator": (100, _PLAIN)}
+GUARDED_CASES = {
+    "S/N 100 + emulator, fewer lines": (100, _FEWER_LINES),
+    "S/N 100, defaults": (100, {"dereddened": True}),
+    "S/N 10, defaults": (10, {"dereddened": True}),
 }
+#: For the Bayes factors.
+LIKELIHOODS = {"all lines": _PLAIN, "guarded": _FEWER_LINES | {"floor": 0.05}}
 _FAINTEST = 1e-4  # of H-beta; a fainter line has the noise that it would have at this level
 _TIE = 0.05  # dex
 _MISSED = 0.0027  # the p-value of three sigma
@@ -66,15 +69,14 @@ def _percentiles(result: FitResult) -> list[Array]:
     return [np.percentile(draws, PERCENTILES, 1, method="inverted_cdf", weights=w).T for w in (1 + 0 * tied, tied)]
 
 
-def recover(work: Path, source: str, mocks: int, samples: int, seed: int) -> dict[str, Any]:
-    """Fit one kind of source in each of the :data:`CASES`, with the preset ``paper``."""
+def recover(work: Path, source: str, mocks: int, samples: int, seed: int, guarded: bool = False) -> dict[str, Any]:
+    """Fit one kind of source in each of the :data:`CASES`, or of the :data:`GUARDED_CASES`."""
     runs = source_runs.runs_of(source_runs.jobs(f"mock {source}", source_runs.mock_cases(source, mocks)))
     lines = corrected_lines(runs, *studies.training_runs())
     found: dict[str, Any] = {"truth": truths(runs), "first": lines[0]}
-    for case, (snr, emulator_error) in CASES.items():
+    for number, (case, (snr, options)) in enumerate((GUARDED_CASES if guarded else CASES).items()):
         catalogue = [observe(true, snr, np.random.default_rng([seed, snr, row])) for row, true in enumerate(lines)]
-        options = {"preset": "paper", "emulator_error": emulator_error, "samples": samples, "seed": seed}
-        fits = validation.fit_each(catalogue, work / f"{snr}-{emulator_error}", **options)[0]
+        fits = validation.fit_each(catalogue, work / str(number), samples=samples, seed=seed, **options)[0]
         rows = [(_percentiles(fit), fit.ppp, fit.line_ppp < _MISSED) for fit in fits]
         percentiles, found[f"{case}, ppp"], missed = (np.array(part, np.float32) for part in zip(*rows, strict=True))
         found[f"{case}, missed"] = missed.mean(0)

@@ -64,11 +64,13 @@ def _digest(catalogue: Sequence[Observation]) -> str:
 
 
 def _migrated(header: dict[str, Any]) -> dict[str, Any]:
-    """A record's header in the current format. Version 1 left two settings unsaid."""
-    if header.get("version") != 1:
-        return header
-    ties = dict.fromkeys(NAMES[LOGNO:], describe(Tied(0.0))) if header["model"] == "loc" else {}
-    return header | {"version": 2, "telluric": 0.0, "priors": ties | header["priors"]}
+    """A record's header in the current format. Earlier versions left some settings unsaid."""
+    if header.get("version") == 1:
+        ties = dict.fromkeys(NAMES[LOGNO:], describe(Tied(0.0))) if header["model"] == "loc" else {}
+        header = header | {"version": 2, "telluric": 0.0, "priors": ties | header["priors"]}
+    if header.get("version") == 2:
+        header = header | {"version": 3, "uv_sensitive": True}
+    return header
 
 
 def _require_same(out: Path, stored: dict[str, Any], header: dict[str, Any]) -> None:

@@ -53,7 +53,7 @@ def forecast(
     others = [
         line.label
         for i, line in enumerate(LINES)
-        if i not in taken and not line.resonant and wave_range[0] <= line.wave <= wave_range[1]
+        if i not in taken and not (line.resonant or line.uv_sensitive) and wave_range[0] <= line.wave <= wave_range[1]
     ]
     labels, n = [*names, *others], len(names)
     flux = emulator.lines(theta, labels, log_qion=0)

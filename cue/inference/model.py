@@ -41,11 +41,13 @@ def _widened(lines: Sequence[str], settings: Settings) -> tuple[list[str], dict[
             blends[gaps[:, line].argmin()].add(line)
     excluded = {line for name in settings.exclude for line in resolve(name)}
     names, left_out = [name_of(blend) for blend in blends], {}
-    for name, blend in zip(names, blends, strict=True):
+    for given, name, blend in zip(lines, names, blends, strict=True):
         if blend & excluded:
             left_out[name] = "excluded"
         elif not settings.resonant and any(LINES[line].resonant for line in blend):
             left_out[name] = "resonant"
+        elif not settings.uv_sensitive and any(LINES[line].uv_sensitive for line in resolve(given)):
+            left_out[name] = "UV-sensitive"  # as a mere neighbour, such a line is too weak to spoil the sum
     return names, left_out
 
 

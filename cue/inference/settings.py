@@ -20,7 +20,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "paper": {
         "floor": 0.0, "emulator_error": False, "element_scales": False, "dereddened": True, "resonant": True,
-        "limits": "zero", "telluric": 0.0,
+        "limits": "zero", "telluric": 0.0, "uv_sensitive": True,
     },
 }  # fmt: skip
 
@@ -45,6 +45,8 @@ class Settings:
     exclude: Sequence[str] = ()
     #: Whether to fit the resonant lines: the Lyman series, N V, C IV and Mg II.
     resonant: bool = False
+    #: Whether to fit the lines that follow the light beyond 912 Å: [C I], [N I], O I 8446, C II 1335, Si IV, Al III.
+    uv_sensitive: bool = False
     #: If given, a measured line stands for all unlisted lines within wavelength / resolving_power of it.
     resolving_power: float | None = None
     #: The model's own error, as a fraction of each line.

@@ -72,15 +72,18 @@ def test_results_are_never_mixed_or_overwritten(catalogue, done, tmp_path):
         cue.fit_catalogue(catalogue, tmp_path, **OPTIONS)
 
 
-def test_a_folder_of_version_1_resumes_with_the_settings_that_it_implied(root, tmp_path, monkeypatch):
-    (tmp_path / "fits.jsonl").write_bytes((root / "tests/fixtures/catalogue_v1.jsonl").read_bytes())
+EXACT_TIES = {"gas_logno": cue.Tied(0.0), "gas_logco": cue.Tied(0.0)}
+
+
+@pytest.mark.parametrize(("version", "implied"), [(1, {"telluric": 0, "priors": EXACT_TIES}), (2, {})])
+def test_an_older_folder_resumes_with_the_settings_that_it_implied(version, implied, root, tmp_path, monkeypatch):
+    (tmp_path / "fits.jsonl").write_bytes((root / f"tests/fixtures/catalogue_v{version}.jsonl").read_bytes())
     monkeypatch.setattr(cue.Emulator, "digest", "ab7363acf7a5")
     monkeypatch.setattr("cue.inference.model.shipped_emulator", cue.Emulator)
     fluxes = {"Hbeta": [100, 100], "Hbeta_err": [4, 4], "[NII]6584": [30, 60], "[NII]6584_err": [3, 4]}
     table = cue.read_lines({"object": ["a", "b"], **fluxes})
     options = {"model": "loc", "samples": 50, "keep_samples": False, "dereddened": True, "progress": False}
-    with pytest.raises(ValueError, match="telluric was 0.0"):
+    with pytest.raises(ValueError, match="uv_sensitive was True"):
         cue.fit_catalogue(table, tmp_path, **options)
-    ties = {"gas_logno": cue.Tied(0.0), "gas_logco": cue.Tied(0.0)}
-    summary = cue.fit_catalogue(table, tmp_path, telluric=0, priors=ties, **options).summary
+    summary = cue.fit_catalogue(table, tmp_path, uv_sensitive=True, **implied, **options).summary
     assert [row["object"] for row in csv.DictReader(summary.read_text().splitlines()) if row["ppp"]] == ["a", "b"]

@@ -108,6 +108,22 @@ def test_resonant_and_excluded_lines_are_listed(emulator):
     assert select_lines(seen, cue.Settings.of("paper"))[1] == {}
 
 
+def test_a_line_that_follows_the_ultraviolet_does_not_carry_an_abundance_with_it(emulator):
+    seen = observe(emulator, ["Hbeta", "CIII]1909", "[OIII]5007", "[CI]9850", "OI8446"], {})
+    starlit = dataclasses.replace(seen, flux=seen.flux * [1, 1, 1, 0.4, 2.5])  # as Cloudy gives them for real stars
+    options = {"priors": all_but("gas_logco"), "samples": 200, "dereddened": True}
+    default, plain = (cue.fit(starlit, **options, **own) for own in ({}, {"uv_sensitive": True}))
+    assert list(default.left_out.values()) == ["UV-sensitive"] * 2
+    assert np.median(default.samples["gas_logco"]) == pytest.approx(DEFAULTS["gas_logco"], abs=0.02)
+    assert default.ppp > 0.05 > plain.ppp
+
+
+def test_a_weak_uv_sensitive_neighbour_does_not_cost_a_strong_line(emulator):
+    seen = observe(emulator, ["CIII]1909", "Hbeta"], {})
+    kept, left_out = select_lines(seen, cue.Settings(resolving_power=30))
+    assert "Al 3 1862.79A" in kept.lines[0] and not left_out
+
+
 def test_a_resolving_power_blends_the_unlisted_neighbours(emulator):
     seen = observe(emulator, ["Halpha", "[NII]6548", "Hbeta"], {})
     assert select_lines(seen, cue.Settings(resolving_power=200))[0].lines[0] == "H  1 6562.80A+N  2 6583.45A"
