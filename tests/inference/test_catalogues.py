@@ -83,7 +83,8 @@ def test_an_older_folder_resumes_with_the_settings_that_it_implied(version, impl
     fluxes = {"Hbeta": [100, 100], "Hbeta_err": [4, 4], "[NII]6584": [30, 60], "[NII]6584_err": [3, 4]}
     table = cue.read_lines({"object": ["a", "b"], **fluxes})
     options = {"model": "loc", "samples": 50, "keep_samples": False, "dereddened": True, "progress": False}
-    with pytest.raises(ValueError, match="uv_sensitive was True"):
+    with pytest.raises(ValueError, match="uv_sensitive was True") as refusal:
         cue.fit_catalogue(table, tmp_path, **options)
+    assert ("telluric was 0.0" in str(refusal.value)) == (version == 1)
     summary = cue.fit_catalogue(table, tmp_path, uv_sensitive=True, **implied, **options).summary
     assert [row["object"] for row in csv.DictReader(summary.read_text().splitlines()) if row["ppp"]] == ["a", "b"]
