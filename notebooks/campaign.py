@@ -69,14 +69,17 @@ table(ideas, ["median", "90th percentile"])
 # %% [markdown]
 # ## Where to put the next runs
 #
-# Start from a quarter of the runs, and add another quarter: either the next rows of the design, or those of the
-# remaining runs on which three networks disagree most.
+# Start from a quarter of the runs, and add another quarter: the next rows of the design, or those of the remaining
+# runs on which three networks disagree most, or first those with a *hard* source, which sends over 1% of its ionizing
+# photons beyond the He II edge. Only such sources light up lines like [Ne IV].
 
 # %%
-table(dict(zip(["plain design", "by disagreement"], trials["sampling"], strict=True)), ["median", "90th percentile"])
+choices = dict(zip(["plain design", "by disagreement", "hard sources first"], trials["sampling"], strict=True))
+table(choices, ["median", "90th percentile", "hard sources: median", "hard sources: 90th percentile"])
 
 # %% [markdown]
-# This is one trial, with one seed. The campaign follows the plain design.
+# This is one trial, with one seed. The campaign follows the plain design, and from row 6000 on it gives every third
+# cloud a hard source.
 #
 # ## Beside the published Cue
 #

@@ -47,7 +47,7 @@ table(rows, ["meaning", "paper's range", "trained range", "default"])
 
 # %%
 wave = np.geomspace(100, 2000, 1500)
-rows = 2 * np.random.default_rng(seed).choice(10000, n_spectra)
+rows = 2 * np.random.default_rng(seed).choice(3000, n_spectra)
 fig, axes = plt.subplots(1, 2, sharey=True)
 for ax, parity, title in zip(axes, (0, 1), ("anywhere in the range", "shaped like real sources"), strict=True):
     ax.loglog(wave, cue.ionizing.power_law(design.design("train")[rows + parity], wave, 49).T, c=f"C{parity}", lw=0.6)

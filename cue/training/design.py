@@ -2,6 +2,7 @@
 
 A split is ``train`` (the whole trained range), ``test`` (the range of the Cue paper) or ``wide`` (tests in the
 range that we add). Even rows fill the box of shapes; odd rows have the shapes of real sources, jittered.
+Hard sources are rare among both, and the hardest to learn, so every third of the later training rows has one.
 """
 
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from itertools import count
 import numpy as np
 from scipy.stats import qmc
 
+from ..ionizing import photon_rates
 from ..parameters import LOGN, LOGU, LOGZ, N_SHAPE, PAPER_RANGE, TRAINED_RANGE, Array, within
 from ..sources import family
 
@@ -24,6 +26,12 @@ _JITTER = np.array([0.3] * 4 + [0.08] * 3)
 #: The shares of the runs below and above the paper's range, in log U and in log n.
 _MARGINS = {LOGU: (0.09, 0.09), LOGN: (0.06, 0.16)}
 _FIRST_PAIRS, _PAIR_STEP = 68, 29  # an odd step alternates between even and odd rows
+_FIRST_HARD, _HARD_STEP = 6000, 3
+
+
+def is_hard(theta: Array) -> Array:
+    """Which clouds have a source with over 1% of its Q(H) beyond the He II edge."""
+    return photon_rates(theta[:, :N_SHAPE])[:, 0] > 0.01
 
 
 def _real_shapes(theta: Array, rng: np.random.Generator) -> Array:
@@ -56,6 +64,11 @@ def design(split: str) -> Array:
         theta = theta[: MAX_ROWS // 2]
         if parity:
             theta[:, :N_SHAPE] = _real_shapes(theta, rng)
+        if split == "train":
+            row = np.arange(parity, MAX_ROWS, 2)
+            chosen = (row >= _FIRST_HARD) & (row % _HARD_STEP == 0)
+            hard = theta[is_hard(theta), :N_SHAPE][::-1]  # from the far end, which no campaign reaches
+            theta[chosen, :N_SHAPE] = np.resize(hard, (chosen.sum(), N_SHAPE))
         halves.append(theta)
     return np.clip(np.stack(halves, axis=1).reshape(-1, 12), *TRAINED_RANGE + [[1e-4], [-1e-4]]).round(4)
 

@@ -12,7 +12,7 @@ from ..parameters import PAPER_RANGE, Array, within
 from ..weights import LINE_OUTPUTS
 from .accuracy import MEASURED_LINES, strengths
 from .archive import Runs
-from .design import is_validation
+from .design import is_hard, is_validation
 from .networks import Regressor
 from .targets import Targets
 
@@ -27,6 +27,7 @@ class Bench:
         self.values, self.inputs = self.targets.of(runs), physical_features()(runs.theta)
         scored = is_validation(runs.row) & within(runs.theta, PAPER_RANGE).all(1)
         self._scored = scored[:, None] & (strengths(runs) > 1e-3) & MEASURED_LINES
+        self.hard = is_hard(runs.theta)
 
     def predict(self, rows: Array, members: int = 1, raw: bool = False, weighted: bool = True) -> Array:
         """``(members, n_runs, n_outputs)``: what networks trained on these rows give for all the runs."""
@@ -40,19 +41,23 @@ class Bench:
 
         return np.array([member(rng) for rng in np.random.default_rng(self.seed).spawn(members)])
 
-    def error(self, predicted: Array) -> Array:
-        """Of the ensemble's mean."""
+    def error(self, predicted: Array, clouds: Array | bool = True) -> Array:
+        """Of the ensemble's mean, for all the scored clouds or those of a mask."""
         residuals = 10 ** (predicted.mean(0) - self.values)[:, LINE_OUTPUTS] - 1
-        return 100 * np.percentile(np.abs(residuals[self._scored]), [50, 90])
+        return 100 * np.percentile(np.abs(residuals[(self._scored.T & clouds).T]), [50, 90])
 
-    def by_disagreement(self) -> Array:
-        """The errors with the first quarter of the runs and a quarter more: in order, or where networks differ."""
+    def sampling(self) -> Array:
+        """``(3, 4)``: the errors of all clouds and of those with hard sources, with a quarter of the runs and one more.
+
+        The second quarter is the next in order, or where networks differ, or takes the hard sources first.
+        """
         quarter = len(self.pool) // 4
         start, rest = self.pool[:quarter], self.pool[quarter:]
         ensemble = self.predict(start, 3)
         spread = (ensemble.std(0) * self.targets.weights(self.runs.theta, ensemble.mean(0)))[rest, LINE_OUTPUTS].mean(1)
-        choices = rest[:quarter], rest[np.argsort(-spread)[:quarter]]
-        return np.array([self.error(self.predict(np.append(start, more), 2)) for more in choices])
+        orders = rest, rest[np.argsort(-spread)], rest[np.argsort(~self.hard[rest], stable=True)]
+        trials = [self.predict(np.append(start, order[:quarter]), 2) for order in orders]
+        return np.array([[*self.error(trial), *self.error(trial, self.hard)] for trial in trials])
 
 
 def run_experiments(runs: Runs, shares: Sequence[float], steps: int, seed: int) -> dict[str, Array]:
@@ -60,7 +65,7 @@ def run_experiments(runs: Runs, shares: Sequence[float], steps: int, seed: int) 
     bench = Bench(runs, steps, seed)
     sizes = np.round(len(bench.pool) * np.array(shares)).astype(int)
     jobs: dict[str, Callable[[], Array]] = {
-        "sampling": bench.by_disagreement,
+        "sampling": bench.sampling,
         "curve": lambda: np.array([bench.error(bench.predict(bench.pool[:size])) for size in sizes]),
         "raw inputs": lambda: bench.error(bench.predict(bench.pool, raw=True, weighted=False)),
         "physical inputs": lambda: bench.error(bench.predict(bench.pool, weighted=False)),

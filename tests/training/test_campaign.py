@@ -78,6 +78,15 @@ def test_the_design():
     assert sum(job[1] == "test" for job in plan[:6330]) == pytest.approx(100, abs=2)
 
 
+def test_only_later_training_rows_favour_hard_sources():
+    theta = design.design("train")[:20000]
+    hard = design.is_hard(theta)
+    assert hard[6000::3].all()
+    assert len(np.unique(theta[6000:, :7], axis=0)) == 14000
+    for plain in (hard[:6000], hard[6001::3], design.is_hard(design.design("test"))):
+        assert 0.1 < plain.mean() < 0.2
+
+
 def test_the_archive_is_small_and_keeps_test_runs_apart(root, fast_runs, paper_runs):
     assert sum(path.stat().st_size for path in root.glob("data/runs/*.npz")) < 2000 * (len(fast_runs) + len(paper_runs))
     trained = {tuple(theta) for theta in fast_runs.usable("train").theta}
