@@ -186,6 +186,19 @@ quote(".2f", bias_most=np.abs(default).max(axis=(0, 2))[0])
 # {glue:text}`cover_least`%, and their largest bias {glue:text}`bias_most` dex: distrust an interval narrower than that.
 # Keep `preset="paper"` for comparing with the paper.
 #
+# Where does the bias in log U come from? The lines leave the source's shape partly open, so its prior has a say. To
+# test that, we tell each fit of an AGN its true shape.
+
+# %%
+known = stored("true_shape", mocks.with_true_shape, rerun, source="agn", mocks=n_guarded, samples=samples, seed=seed)
+shapes = {"free shape": (guarded["agn"], "S/N 100, defaults"), "true shape": (known, "true shape")}
+rows = {name: mocks.scores(*fits, ["gas_logu"])[:, 0] for name, fits in shapes.items()}
+table(rows, ["bias in log U (dex)", "scatter (dex)", "covered (%)"])
+
+# %% [markdown]
+# The true shape removes the bias, and brings the coverage much nearer to 68%. If you know what lights your nebula,
+# say so with `source`.
+#
 # ## Try this
 #
 # Refit the first mock at S/N 100 with `preset="paper"`, and then with the defaults and `dereddened=True`. Which

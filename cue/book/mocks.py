@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..emulator import Emulator
+from ..inference.fitting import fit
 from ..inference.observations import Observation
 from ..inference.results import PERCENTILES, FitResult
 from ..ionizing import SEGMENTS, photon_rates
@@ -69,19 +70,38 @@ def _percentiles(result: FitResult) -> list[Array]:
     return [np.percentile(draws, PERCENTILES, 1, method="inverted_cdf", weights=w).T for w in (1 + 0 * tied, tied)]
 
 
+def _mock_runs(source: str, mocks: int) -> tuple[Runs, Array]:
+    """The runs, and their lines as the paper deck would give them."""
+    runs = source_runs.runs_of(source_runs.jobs(f"mock {source}", source_runs.mock_cases(source, mocks)))
+    return runs, corrected_lines(runs, *studies.training_runs())
+
+
+def _observe_each(lines: Array, snr: int, seed: int) -> list[Observation]:
+    return [observe(true, snr, np.random.default_rng([seed, snr, row])) for row, true in enumerate(lines)]
+
+
 def recover(work: Path, source: str, mocks: int, samples: int, seed: int, guarded: bool = False) -> dict[str, Any]:
     """Fit one kind of source in each of the :data:`CASES`, or of the :data:`GUARDED_CASES`."""
-    runs = source_runs.runs_of(source_runs.jobs(f"mock {source}", source_runs.mock_cases(source, mocks)))
-    lines = corrected_lines(runs, *studies.training_runs())
+    runs, lines = _mock_runs(source, mocks)
     found: dict[str, Any] = {"truth": truths(runs), "first": lines[0]}
     for number, (case, (snr, options)) in enumerate((GUARDED_CASES if guarded else CASES).items()):
-        catalogue = [observe(true, snr, np.random.default_rng([seed, snr, row])) for row, true in enumerate(lines)]
+        catalogue = _observe_each(lines, snr, seed)
         fits = validation.fit_each(catalogue, work / str(number), samples=samples, seed=seed, **options)[0]
-        rows = [(_percentiles(fit), fit.ppp, fit.line_ppp < _MISSED) for fit in fits]
+        rows = [(_percentiles(result), result.ppp, result.line_ppp < _MISSED) for result in fits]
         percentiles, found[f"{case}, ppp"], missed = (np.array(part, np.float32) for part in zip(*rows, strict=True))
         found[f"{case}, missed"] = missed.mean(0)
         found[case], found[f"{case}, tied"] = np.moveaxis(percentiles, 1, 0)
     return found
+
+
+def with_true_shape(work: Path, source: str, mocks: int, samples: int, seed: int) -> dict[str, Any]:
+    """As :func:`recover` with the defaults at S/N 100, but each fit is told the shape of its source."""
+    runs, lines = _mock_runs(source, mocks)
+    fits = (
+        fit(seen, source=theta[:N_SHAPE], dereddened=True, samples=samples, seed=seed)
+        for seen, theta in zip(_observe_each(lines, 100, seed), runs.theta, strict=True)
+    )
+    return {"truth": truths(runs), "true shape": np.array([_percentiles(result)[0] for result in fits], np.float32)}
 
 
 def offsets(found: Mapping[str, Array], case: str, names: Sequence[str]) -> Array:
@@ -109,6 +129,6 @@ def binaries(work: Path, snrs: Sequence[float], draws: int, samples: int, seed: 
         for number, theta in enumerate(runs.theta):
             options = likelihood | {"source": theta[:N_SHAPE], "samples": samples, "seed": seed}
             fits = validation.fit_each(catalogue, work / f"{name} {number}", **options)[0]
-            evidences.append(np.reshape([fit.log_evidence for fit in fits], (2, len(snrs), draws)))
+            evidences.append(np.reshape([result.log_evidence for result in fits], (2, len(snrs), draws)))
         found[name] = (evidences[0] - evidences[1]) * np.array([1, -1])[:, None, None]
     return found | {"spectra": [libraries.mean_flux(source.wave, source.lnu) for source, _ in cases]}
