@@ -155,13 +155,12 @@ def read(folder: storage.PathLike, deck: str) -> tuple[dict[str, str], Runs]:
     return _read_all(paths)
 
 
-def seal(folder: Path, at_least: int = 1) -> None:
-    """Gather each deck's pending runs into one shard, if there are at least so many."""
+def seal(folder: Path) -> None:
+    """Gather each deck's pending runs into one shard."""
     pending = defaultdict(list)
     for path in sorted(folder.glob("pending/*.npz")):
         pending[path.name.partition("-")[0]].append(path)
     for paths in pending.values():
-        if len(paths) >= at_least:
-            write_shard(folder, *_read_all(paths))
-            for path in paths:
-                path.unlink()
+        write_shard(folder, *_read_all(paths))
+        for path in paths:
+            path.unlink()

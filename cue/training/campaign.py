@@ -15,7 +15,8 @@ from ..parallel import as_finished, sole_writer
 from ..parameters import Array
 from . import archive, cloudy, decks, design
 
-SHARD_SIZE = 250
+#: Of Cloudy time. A count of runs would keep the slow deck's few, costly runs waiting for most of a day.
+SHARD_SECONDS = 3600
 
 
 class Job(NamedTuple):
@@ -54,9 +55,13 @@ def _installation(_: None) -> dict[str, str]:
 
 def _store(folder: Path, finished: Iterable[tuple[Job, Any]], setups: dict[str, Any], bar: tqdm) -> Counter[str]:
     outcomes: Counter[str] = Counter()
+    unsealed = 0.0
     for job, result in finished:
         archive.write_shard(folder / "pending", setups[job.deck], archive.Runs.of([job._asdict() | result]))
-        archive.seal(folder, at_least=SHARD_SIZE)
+        unsealed += result["seconds"]
+        if unsealed >= SHARD_SECONDS:
+            archive.seal(folder)
+            unsealed = 0.0
         outcomes[result["status"].partition(":")[0]] += 1
         bar.set_postfix(outcomes, refresh=False)
         bar.update()

@@ -9,7 +9,7 @@ from distributed import LocalCluster
 
 from cue.parallel import open_executor
 from cue.parameters import PAPER_RANGE, within
-from cue.training import archive, design
+from cue.training import archive, campaign, cloudy, design
 from cue.training.campaign import planned_jobs, run_campaign
 
 
@@ -26,6 +26,15 @@ def test_shards_are_append_only_and_pairs_share_parameters(stand_in, tmp_path):
     (setup, fast), (_, paper) = archive.read(tmp_path, "fast"), archive.read(tmp_path, "paper")
     assert (setup["cloudy"], fast.row.tolist()) == ("22.00", [0, 1, 2, 3, 4])
     assert np.array_equal(paper.theta, fast.theta[:2])
+
+
+def test_both_decks_are_sealed_by_cloudy_time(stand_in, tmp_path, monkeypatch):
+    real = cloudy.run
+    monkeypatch.setattr(cloudy, "run", lambda *job: real(*job) | {"seconds": campaign.SHARD_SECONDS / 2})
+    with ThreadPoolExecutor(1) as executor:
+        run_campaign(tmp_path, planned_jobs(tmp_path, 2, 2, 0, 0), executor, 1)
+    for deck in ("fast", "paper"):
+        assert sorted(archive.read_shard(path)[1].row.tolist() for path in archive.shards(tmp_path, deck)) == [[0], [1]]
 
 
 @pytest.mark.parametrize(
