@@ -182,7 +182,7 @@ quote(".2f", bias_most=np.abs(default).max(axis=(0, 2))[0])
 # %% [markdown]
 # Over {glue:text}`n_guarded_each` mocks of each source, leaving those lines out takes the coverage at S/N 100 to
 # {glue:text}`cover_fewer`% for stars and {glue:text}`cover_agn_fewer`% for AGN. The defaults give
-# {glue:text}`cover_default`% for stars. Their least coverage, of any gas parameter and source, is
+# {glue:text}`cover_default`% for stars. At that S/N their least coverage, of any gas parameter and source, is
 # {glue:text}`cover_least`%, and their largest bias {glue:text}`bias_most` dex: distrust an interval narrower than that.
 # Keep `preset="paper"` for comparing with the paper.
 #
