@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import signal
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -14,6 +16,7 @@ from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
 Task = TypeVar("Task")
+_GRACE = 1  # seconds that a worker outlives a killed parent
 
 
 def _start_worker() -> None:
@@ -21,8 +24,11 @@ def _start_worker() -> None:
 
     def follow_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os.kill(os.getpid(), signal.SIGINT)  # so that the task stops any program of its own, and clears its files
+        time.sleep(_GRACE)
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
     threadpool_limits(1)
     threading.Thread(target=follow_parent, daemon=True).start()
 
@@ -57,7 +63,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
     """Refuse to go on if another process is writing to this folder."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
+        lock = FileLock(folder / ".lock").acquire(timeout=2 * _GRACE)  # a killed run's workers may hold it still
     except Timeout:
         raise ValueError(f"Another process is writing to {folder}.") from None
     with lock:

@@ -5,11 +5,14 @@ import pytest
 
 #: Stands in for Cloudy: it answers with recorded output, or fails as the file ``mode`` beside it says.
 STAND_IN = """#!{python}
-import pathlib, shutil, sys, time
+import fcntl, os, pathlib, shutil, sys, time
 home = pathlib.Path(__file__).parent
 if len(sys.argv) == 1:
     sys.exit(print(f"Cloudy (c22.00)\\n =={{home}}=="))
 mode = (home / "mode").read_text()
+if mode == "hang":
+    fcntl.flock(alive := open(home / f"{{os.getpid()}}.running", "w"), fcntl.LOCK_EX)
+    print(os.getcwd(), end="", file=alive, flush=True)
 time.sleep({{"hang": 30, "slow": 0.2}}.get(mode, 0))
 for path in home.glob("model.*"):
     shutil.copy(path, ".")

@@ -2,10 +2,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 from distributed import LocalCluster
+from filelock import FileLock
 
 from cue.parallel import open_executor
 from cue.parameters import PAPER_RANGE, within
@@ -54,17 +56,35 @@ def test_other_atomic_data_are_never_mixed_in(stand_in, tmp_path):
         run(tmp_path, 2)
 
 
+def start(folder):
+    words = f"campaign --runs {folder} --fast 8 --pairs 0 --tests 0 --wide 0 --jobs 2".split()
+    command = [sys.executable, "-c", "from cue.cli import main; main()", *words]
+    return subprocess.Popen(command, stderr=subprocess.DEVNULL)
+
+
+def test_a_killed_campaign_takes_cloudy_and_its_files_along(stand_in, tmp_path):
+    (stand_in / "mode").write_text("hang")
+    with start(tmp_path) as process:
+        while sum(bool(path.read_text()) for path in stand_in.glob("*.running")) < 2 and process.poll() is None:
+            time.sleep(0.02)
+        process.kill()
+    running = {path: Path(path.read_text()) for path in stand_in.glob("*.running")}
+    deadline = time.monotonic() + 10
+    while any(folder.exists() for folder in running.values()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert len(running) == 2
+    for path, folder in running.items():
+        with FileLock(path, timeout=5):  # which the stand-in holds while it lives
+            assert not folder.exists()
+
+
 def test_a_killed_campaign_loses_only_the_runs_in_flight(stand_in, tmp_path):
     (stand_in / "mode").write_text("slow")
-    words = f"campaign --runs {tmp_path} --fast 8 --pairs 0 --tests 0 --wide 0 --jobs 2".split()
-    with subprocess.Popen(
-        [sys.executable, "-c", "from cue.cli import main; main()", *words], stderr=subprocess.DEVNULL
-    ) as process:
+    with start(tmp_path) as process:
         while len(archive.shards(tmp_path, "fast")) < 2 and process.poll() is None:
             time.sleep(0.02)
         process.kill()
     kept = len(archive.shards(tmp_path, "fast"))
-    time.sleep(0.5)  # for its workers to follow it
     assert 2 <= kept < 8
     assert run(tmp_path, 8) == {"ok": 8 - kept}
     assert sum(len(archive.read_shard(path)[1]) for path in archive.shards(tmp_path, "fast")) == 8
