@@ -192,8 +192,8 @@ quote(".2f", bias_most=np.abs(default).max(axis=(0, 2))[0])
 # %%
 known = stored("true_shape", mocks.with_true_shape, rerun, source="agn", mocks=n_guarded, samples=samples, seed=seed)
 shapes = {"free shape": (guarded["agn"], "S/N 100, defaults"), "true shape": (known, "true shape")}
-rows = {name: mocks.scores(*fits, ["gas_logu"])[:, 0] for name, fits in shapes.items()}
-table(rows, ["bias in log U (dex)", "scatter (dex)", "covered (%)"])
+rows = {name: mocks.scores(*fits, ["gas_logu"])[:, 0] / [1, 1, 100] for name, fits in shapes.items()}
+table(rows, ["bias in log U (dex)", "scatter (dex)", "share covered"])
 
 # %% [markdown]
 # The true shape removes the bias, and brings the coverage much nearer to 68%. If you know what lights your nebula,

@@ -16,6 +16,7 @@
 # the galaxies are summed. A sum that is flat in the slope is only the prior.
 
 # %% tags=["parameters"]
+rerun = False
 lines = "plain"  # the line set behind the quoted numbers; or "sii"
 
 # %% tags=["hide-input"]
@@ -29,6 +30,7 @@ from cue.book.eco import figures, fits
 from cue.book.eco.figures import TITLES, median
 from cue.book.eco.summaries import AVERAGES, PORTRAYED, walls
 from cue.book.pages import judge, quote, table, use_style
+from cue.book.stored import stored
 
 use_style()
 
@@ -75,14 +77,17 @@ judge("verdict_peak", abs(low_peak - 8.14) < 0.1 and high_peak > 0, "another abu
 # ## Trends with metallicity (Fig. 10)
 
 # %%
-names = ("log_age", "mean_logu", "gas_logn")
+keys, names = ("sii", "plain"), ("log_age", "mean_logu", "gas_logn")
+rates = stored("eco_star_formation", fits.star_formation, rerun, line_sets=keys, names=names)
 fig, axes = plt.subplots(2, 3, sharex=True, sharey="col", figsize=(7.5, 4.8))
-for row, key in zip(axes, ("sii", "plain"), strict=True):
+for row, key in zip(axes, keys, strict=True):
     for ax, name in zip(row, names, strict=True):
-        ax.plot(median(runs[key], "oh_gas"), median(runs[key], name), ".", c="0.6", ms=1.5)
-        figures.trend(ax, median(runs[key], "oh_gas"), median(runs[key], name))
+        ax.plot(median(runs[key], "oh_gas"), median(runs[key], name), ".", c="0.6", ms=1.5, zorder=0)
+        mesh = figures.rate_map(ax, rates[f"{key}, {name}"], name)
+        figures.trend(ax, median(runs[key], "oh_gas"), median(runs[key], name), c="k")
         ax.set_ylabel(TITLES[name])
     row[1].set_title(TITLES[key])
+fig.colorbar(mesh, ax=axes, label="median log sSFR (yr$^{-1}$)", extend="both", aspect=30)
 fig.supxlabel(TITLES["oh_gas"], size="medium");
 
 # %% tags=["hide-input"]
@@ -90,6 +95,7 @@ oxygen = median(run, "oh_gas")
 poor = oxygen < figures.VALLEY
 ranks = [spearmanr(oxygen[poor], median(run, name)[poor]).statistic for name in names]
 quote(eco_trends=", ".join(f"{rank:+.2f}" for rank in ranks))
+quote("+.2f", eco_u_ssfr=rates[f"{lines}, mean_logu, rank"], eco_age_ssfr=rates[f"{lines}, log_age, rank"])
 quote(".0f", n_poor=10 ** np.median(median(run, "gas_logn")[poor]))
 quote(".0f", n_rich=10 ** np.median(median(run, "gas_logn")[~poor]))
 judge("verdict_fig_10", max(ranks) < -0.3, "age and U do; our densities are lower, and mostly the prior's")
@@ -100,6 +106,10 @@ judge("verdict_fig_10", max(ranks) < -0.3, "age and U do; our densities are lowe
 # {glue:text}`n_rich` above it. But without [S II] no line measures it, and with [S II] most galaxies are at the
 # doublet's low-density limit. The metal-rich fits probably want thin gas for another reason: collisions would close
 # the infrared lines that keep it cool.
+#
+# Colour is the specific star-formation rate, from the near ultraviolet, where a bin holds three galaxies. It mostly
+# follows O/H: at fixed O/H, its rank correlation is {glue:text}`eco_u_ssfr` with U and {glue:text}`eco_age_ssfr` with
+# age.
 #
 # ## The bounds (Fig. 11)
 

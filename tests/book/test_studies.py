@@ -23,6 +23,19 @@ def test_the_demarcations_are_in_order():
     assert (diagnostics.kauffmann(x) < diagnostics.kewley(x, "N2")).all()
 
 
+def test_a_correlation_at_fixed_oxygen_ignores_what_oxygen_explains():
+    rng = np.random.default_rng(0)
+    oxygen, (shared, first, second) = rng.uniform(7.8, 9, 4000), rng.normal(0, 0.1, (3, 4000))
+    assert summaries.at_fixed_oxygen(oxygen, oxygen + first, oxygen + second) == pytest.approx(0, abs=0.06)
+    found = summaries.at_fixed_oxygen(oxygen, oxygen + first + shared, second + shared - oxygen)
+    assert found == pytest.approx(6 / np.pi * np.arcsin(0.5 / 2), abs=0.05)  # Spearman's, where Pearson's is a half
+
+
+def test_a_binned_median_keeps_no_single_galaxy():
+    kept = summaries.binned_median(np.array([8, 8, 8, 9]), np.full(4, 2.0), "gas_logn", np.array([1, 2, 9, 5]))
+    assert kept[np.isfinite(kept)].tolist() == [2]
+
+
 @pytest.mark.parametrize(("second", "peak"), [(0.25, 8.95), (0.0, np.nan)])
 def test_bimodality(second, peak):
     x = figures.centres(summaries.walls("oh_gas"))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
 from matplotlib.colors import PowerNorm
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
@@ -39,6 +40,14 @@ def centres(edges: Array) -> Array:
 def density(axes: Axes, counts: Array, first: Array, second: Array) -> None:
     """Counts in two dimensions, in grey."""
     axes.pcolormesh(first, second, counts.T, cmap="Greys", norm=PowerNorm(0.5, 0, 1.3 * counts.max()), rasterized=True)
+
+
+def rate_map(axes: Axes, rates: Array, name: str) -> QuadMesh:
+    """Binned specific star-formation rates against O/H and ``name``, without widening the axes."""
+    limits = axes.dataLim.frozen()
+    mesh = axes.pcolormesh(walls("oh_gas", len(rates)), walls(name, len(rates)), rates.T, vmin=-10.3, vmax=-8.9)
+    axes.dataLim.set(limits)
+    return mesh
 
 
 def histogram(axes: Axes, counts: Array, edges: Array, **style: Any) -> None:

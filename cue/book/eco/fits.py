@@ -68,6 +68,18 @@ def result(model: str, line_set: str) -> dict[str, Array]:
     return recall(f"eco_{model}_{line_set}")
 
 
+def star_formation(work: Path, line_sets: Sequence[str], names: Sequence[str]) -> dict[str, Any]:
+    """How the specific star-formation rate goes with these averages of the stored LOC fits, beside their O/H."""
+    found: dict[str, Any] = {}
+    for lines in line_sets:
+        run = result("loc", lines)
+        oxygen, rate = run["oh_gas"][:, 1], sample().log_ssfr[run["rows"]]
+        for name in names:
+            found[f"{lines}, {name}"] = np.float32(summaries.binned_median(oxygen, run[name][:, 1], name, rate))
+            found[f"{lines}, {name}, rank"] = summaries.at_fixed_oxygen(oxygen, run[name][:, 1], rate)
+    return found
+
+
 def against_dynesty(work: Path, galaxies: int, samples: int, seed: int) -> dict[str, Any]:
     """For the first galaxies, with [S II]: each sampler's evidences, and its percentiles of the four averages."""
     found: dict[str, Any] = {}

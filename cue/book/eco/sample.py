@@ -38,6 +38,8 @@ class Sample(NamedTuple):
     flux: dict[str, Array]
     error: dict[str, Array]
     log_mass: Array
+    #: The star-formation rate from the near ultraviolet, over the stellar mass, per year.
+    log_ssfr: Array
 
     def observations(self, line_set: str, count: int | None) -> tuple[Array, list[Observation]]:
         """The first galaxies that have all the lines of a set, and their rows."""
@@ -70,7 +72,8 @@ def sample() -> Sample:
         flux[key] = np.where((members > 0).all(1), members.sum(1), np.nan)
         error[key] = np.linalg.norm(catalogue.error[columns], axis=1)
     flux["O2"][(flux["O2"] < 3 * error["O2"]) | (indices(flux)["R2"] > np.log10(_MAX_R2))] = np.nan
-    return Sample([catalogue.names[row] for row in rows], flux, error, np.array(table["logmstar"][rows]))
+    log_mass, rate = (np.array(table[name][rows]) for name in ("logmstar", "sfr_nuv"))
+    return Sample([catalogue.names[row] for row in rows], flux, error, log_mass, np.log10(rate) - log_mass)
 
 
 def counts(first: Array, second: Array, names: tuple[str, str]) -> Array:

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from scipy.stats import binned_statistic_2d, pearsonr, rankdata
 
 from ...inference.model import Model
 from ...inference.results import FitResult
@@ -24,6 +25,7 @@ _SPANS = {
 }  # fmt: skip
 _METRICS = ("log_evidence", "ppp", "within_3_sigma", "effective_samples", "line_ppp")
 _OFFSETS = ("log_scale_s", "gas_logno_offset")
+_FEWEST = 3  # galaxies in a bin, for its median to be kept
 _SHOWN = 60  # galaxies whose own histograms are kept
 #: The oxygen abundances of the two galaxies that are portrayed.
 PORTRAYED = (8.1, 8.8)
@@ -69,6 +71,24 @@ def _auroral(predicted: Array, rows: Array) -> dict[str, Array]:
         "4363": np.histogram2d(np.log10(flux), np.log10(median), [AURORAL, AURORAL])[0].astype(np.uint16),
         "4363, pulls": np.histogram(np.clip(pulls, -5.9, 5.9), PULLS)[0],
     }
+
+
+def binned_median(oxygen: Array, values: Array, name: str, third: Array) -> Array:
+    """The median of a third quantity in the :func:`walls` of O/H and ``name``; NaN where a bin has few galaxies."""
+
+    def median(members: Array) -> float:
+        return float(np.median(members)) if len(members) >= _FEWEST else np.nan
+
+    return binned_statistic_2d(oxygen, values, third, median, [walls("oh_gas", 30), walls(name, 30)])[0]
+
+
+def at_fixed_oxygen(oxygen: Array, first: Array, second: Array) -> float:
+    """The rank correlation of two quantities, with ranks taken among the galaxies within 0.05 dex of O/H."""
+    groups, ranks = np.round(oxygen / 0.05), np.zeros((2, len(oxygen)))
+    for group in np.unique(groups):
+        members = groups == group
+        ranks[:, members] = rankdata([first[members], second[members]], axis=1) / (members.sum() + 1)
+    return float(pearsonr(*ranks).statistic)
 
 
 def summarise(results: Iterable[FitResult], rows: Array, keys: Sequence[str], settings: Settings) -> dict[str, Any]:
