@@ -1,7 +1,7 @@
 """From the archive to the emulator's weights.
 
 An ensemble learns the fast deck. Its mean, corrected to the paper deck, labels as many clouds as we like, and
-one small network learns those: it is as accurate as the ensemble, and as fast as one member.
+one small network learns those: it is nearly as accurate as the ensemble, and about as fast as one member.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -32,10 +32,11 @@ class Recipe:
 
     members: int = 8
     member_width: int = 192
-    member_steps: int = 8000
+    member_steps: int = 24000
     labelled: int = design.MAX_ROWS
-    width: int = 160
-    steps: int = 40000
+    #: At 160 the median error is a quarter above the ensemble's; at 224, a tenth.
+    width: int = 224
+    steps: int = 80000
     depth: int = 4
 
     def scaled(self, effort: float) -> "Recipe":
@@ -85,7 +86,7 @@ def train(folder: PathLike, seed: int = 0, recipe: Recipe = Recipe()) -> Weights
 
     def member(rng: np.random.Generator) -> Network:
         return learn(
-            fast.theta[~held], targets.of(fast[~held]), recipe.member_width, recipe.member_steps, 128, 0.02, 0.05, rng
+            fast.theta[~held], targets.of(fast[~held]), recipe.member_width, recipe.member_steps, 128, 0.01, 0.05, rng
         )
 
     def label(theta: Array) -> Array:
