@@ -107,7 +107,7 @@ judge("verdict_fig_10", max(ranks) < -0.3, "age and U do; our densities are lowe
 # doublet's low-density limit. The metal-rich fits probably want thin gas for another reason: collisions would close
 # the infrared lines that keep it cool.
 #
-# Colour is the specific star-formation rate, from the near ultraviolet, where a bin holds three galaxies. It mostly
+# Colour is the specific star-formation rate, from the near ultraviolet, in bins of three or more galaxies. It mostly
 # follows O/H: at fixed O/H, its rank correlation is {glue:text}`eco_u_ssfr` with U and {glue:text}`eco_age_ssfr` with
 # age.
 #
