@@ -13,7 +13,7 @@ from scipy.stats import binned_statistic
 
 from ...inference.diagnostics import POOR_FIT
 from ...parameters import Array
-from .summaries import PULLS, walls
+from .summaries import PULLS, median_of_enough, walls
 
 Result = Mapping[str, Array]
 
@@ -62,7 +62,7 @@ def posterior(axes: Axes, result: Result, name: str, **style: Any) -> None:
 
 def trend(axes: Axes, x: Array, y: Array, **style: Any) -> None:
     """The median of y in ten bins of x, where a bin holds five galaxies."""
-    medians, edges, _ = binned_statistic(x, y, lambda values: np.median(values) if len(values) >= 5 else np.nan)
+    medians, edges, _ = binned_statistic(x, y, lambda members: median_of_enough(members, 5))
     axes.plot(centres(edges), medians, **style)
 
 

@@ -73,13 +73,14 @@ def _auroral(predicted: Array, rows: Array) -> dict[str, Array]:
     }
 
 
+def median_of_enough(members: Array, fewest: int = _FEWEST) -> float:
+    """The median of a bin's galaxies, or NaN if it holds fewer than ``fewest``."""
+    return float(np.median(members)) if len(members) >= fewest else np.nan
+
+
 def binned_median(oxygen: Array, values: Array, name: str, third: Array) -> Array:
     """The median of a third quantity in the :func:`walls` of O/H and ``name``; NaN where a bin has few galaxies."""
-
-    def median(members: Array) -> float:
-        return float(np.median(members)) if len(members) >= _FEWEST else np.nan
-
-    return binned_statistic_2d(oxygen, values, third, median, [walls("oh_gas", 30), walls(name, 30)])[0]
+    return binned_statistic_2d(oxygen, values, third, median_of_enough, [walls("oh_gas", 30), walls(name, 30)])[0]
 
 
 def at_fixed_oxygen(oxygen: Array, first: Array, second: Array) -> float:
