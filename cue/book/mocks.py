@@ -1,6 +1,6 @@
 """Mock observations whose truth is Cloudy on a real spectrum, and their fits (Li et al. 2024, sections 5.3 and 6.1)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from ..ionizing import SEGMENTS, photon_rates
 from ..lines import HBETA, INDEX, LINES, PAPER_LINES
 from ..parameters import N_SHAPE, NAMES, Array, as_array, log_qion, mean_logu
 from ..training.archive import Runs
-from ..training.correction import corrected_lines
+from ..training.correction import line_corrector
 from . import libraries, source_runs, studies, validation
 
 #: The paper's lines from 1250 to 12000 Å, but for the two that it leaves out.
@@ -70,10 +70,15 @@ def _percentiles(result: FitResult) -> list[Array]:
     return [np.percentile(draws, PERCENTILES, 1, method="inverted_cdf", weights=w).T for w in (1 + 0 * tied, tied)]
 
 
+@cache
+def _corrector() -> Callable[[Runs], Array]:
+    return line_corrector(*studies.training_runs())
+
+
 def _mock_runs(source: str, mocks: int) -> tuple[Runs, Array]:
     """The runs, and their lines as the paper deck would give them."""
     runs = source_runs.runs_of(source_runs.jobs(f"mock {source}", source_runs.mock_cases(source, mocks)))
-    return runs, corrected_lines(runs, *studies.training_runs())
+    return runs, _corrector()(runs)
 
 
 def _observe_each(lines: Array, snr: int, seed: int) -> list[Observation]:

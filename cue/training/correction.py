@@ -1,7 +1,11 @@
 """From the fast deck to the paper deck: Gaussian processes on the runs that were made with both."""
 
+from collections.abc import Callable
+
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from ..features import physical_features
@@ -15,42 +19,46 @@ _COMPONENTS = 12
 _START_RELEVANCE, _START_NOISE, _PRIOR_WIDTH = -5.0, -6.0, 2.0  # natural logarithms
 
 
-def _matern(squared_distance: Array) -> Array:
-    distance = np.sqrt(3 * np.maximum(squared_distance, 0))
-    return 1 + (1 + distance) * np.exp(-distance)
+def _matern(first: Array, second: Array) -> tuple[Array, Array]:
+    """The kernel between two sets of points, and its derivative by their squared distance."""
+    distance = np.sqrt(3) * cdist(first, second)
+    decay = np.exp(-distance)
+    return 1 + (1 + distance) * decay, -1.5 * decay
 
 
 class _Process:
     """One kernel for several outputs, with each input's relevance at its most probable value."""
 
     def __init__(self, inputs: Array, differences: Array) -> None:
-        gaps, (n, m) = (inputs[:, None] - inputs) ** 2, differences.shape
+        n, m = differences.shape
         start = np.append(np.full(inputs.shape[1], _START_RELEVANCE), _START_NOISE)
 
-        def precision(logs: Array) -> Array:
-            return np.linalg.inv(_matern(gaps @ np.exp(logs[:-1])) + (np.exp(logs[-1]) + 1e-9) * np.eye(n))
+        def factor(logs: Array) -> tuple[Array, float, Array]:
+            """The covariance's inverse and log determinant, and the kernel's derivative."""
+            points = inputs * np.exp(logs[:-1] / 2)
+            kernel, fall = _matern(points, points)
+            root = cho_factor(kernel + (np.exp(logs[-1]) + 1e-9) * np.eye(n))
+            return cho_solve(root, np.eye(n)), 2 * np.log(root[0].diagonal()).sum(), fall
 
         def cost(logs: Array) -> tuple[float, Array]:
-            inverse = precision(logs)
+            inverse, log_determinant, fall = factor(logs)
             solved = inverse @ differences
             variance = (solved * differences).mean(0) + 1e-20
             slope = inverse - (solved / variance) @ solved.T / m
-            fall = -1.5 * np.exp(-np.sqrt(3 * gaps @ np.exp(logs[:-1])))
+            by_distance = slope * fall
+            by_input = 2 * (by_distance.sum(1) @ inputs**2 - (inputs * (by_distance @ inputs)).sum(0))
             pull = (logs - start) / _PRIOR_WIDTH
-            value = n * np.log(variance).mean() - np.linalg.slogdet(inverse)[1] + pull @ pull
-            return value, np.append(np.tensordot(slope * fall, gaps), slope.trace()) * np.exp(
-                logs
-            ) + 2 * pull / _PRIOR_WIDTH
+            value = n * np.log(variance).mean() + log_determinant + pull @ pull
+            return value, np.append(by_input, slope.trace()) * np.exp(logs) + 2 * pull / _PRIOR_WIDTH
 
         logs = minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 40}).x
-        inverse = precision(logs)
+        inverse = factor(logs)[0]
         self.stretch = np.exp(logs[:-1] / 2)
         self.points, self.solved = inputs * self.stretch, inverse @ differences
         self.left_out = self.solved / inverse.diagonal()[:, None]
 
     def __call__(self, inputs: Array) -> Array:
-        x = inputs * self.stretch
-        return _matern((x * x).sum(1)[:, None] + (self.points**2).sum(1) - 2 * x @ self.points.T) @ self.solved
+        return _matern(inputs * self.stretch, self.points)[0] @ self.solved
 
 
 class Correction:
@@ -84,11 +92,15 @@ class Correction:
         return paper
 
 
-def corrected_lines(runs: Runs, fast: Runs, paper: Runs) -> Array:
-    """``(n, n_lines)``: what the paper deck would give for fast runs, in erg/s, by the pairs among the others."""
+def line_corrector(fast: Runs, paper: Runs) -> Callable[[Runs], Array]:
+    """Learn from the pairs among these runs the lines ``(n, n_lines)``, in erg/s, of other fast runs' paper twins."""
     (paper, twins), features = paper.with_twins(fast), physical_features()
     with threadpool_limits(1):  # small matrices, on which threads only wait for each other
         targets = Targets.for_runs(twins, paper)
         correction = Correction(features(paper.theta), targets.of(twins), targets.of(paper))
-    logs = correction(features(runs.theta), targets.of(runs)) + runs.theta @ targets.trend
-    return 10 ** (logs[:, LINE_OUTPUTS] + log_qion(runs.theta)[:, None])
+
+    def corrected(runs: Runs) -> Array:
+        logs = correction(features(runs.theta), targets.of(runs)) + runs.theta @ targets.trend
+        return 10 ** (logs[:, LINE_OUTPUTS] + log_qion(runs.theta)[:, None])
+
+    return corrected

@@ -6,7 +6,7 @@ from cue.book.eco import figures, sample, summaries
 from cue.ionizing import measured_photon_rates
 from cue.lines import HALPHA
 from cue.training import accuracy
-from cue.training.correction import corrected_lines
+from cue.training.correction import line_corrector
 
 
 def test_the_calibrations_invert_and_agree_with_each_other():
@@ -76,7 +76,7 @@ def test_a_pair_shares_its_hydrogen_lines():
 def test_the_correction_brings_unseen_fast_runs_to_the_paper_deck(fast_runs, paper_runs):
     paper, twins = paper_runs.usable("train")[:60].with_twins(fast_runs.usable("train"))
     before = accuracy.line_residuals(10 ** twins[40:].log_lines, paper[40:])
-    after = accuracy.line_residuals(corrected_lines(twins[40:], twins[:40], paper[:40]), paper[40:])
+    after = accuracy.line_residuals(line_corrector(twins[:40], paper[:40])(twins[40:]), paper[40:])
     assert np.nanmedian(np.abs(after)) < np.nanmedian(np.abs(before)) / 2
 
 
