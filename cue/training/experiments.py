@@ -20,7 +20,7 @@ from .targets import Targets
 
 def _scored(runs: Runs) -> Array:
     """``(n, n_lines)``: the lines that :func:`cue.training.accuracy.score` counts, inside the paper's range."""
-    return within(runs.theta, PAPER_RANGE).all(1)[:, None] & (strengths(runs) > 1e-3) & MEASURED_LINES
+    return within(runs.theta, PAPER_RANGE).all(1, keepdims=True) & (strengths(runs) > 1e-3) & MEASURED_LINES
 
 
 def _error(missed: Array, scored: Array) -> Array:
