@@ -23,7 +23,7 @@ batch = 10000  # tiny: 100
 samples = 15000  # tiny: 50
 n_models = 1000000  # tiny: 100
 n_rows = [1, 1000, 100000]  # tiny: [1]
-n_fitted = 1000  # tiny: 2
+n_fitted = 40  # tiny: 2
 
 # %%
 import numpy as np
