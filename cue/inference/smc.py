@@ -130,6 +130,10 @@ class _Population:
         self.past.clear()
         return parents
 
+    def part_relatives(self) -> None:
+        """Share each family between the halves, so that the mixtures find one that is alone in a tail, and free it."""
+        self.halves = slice(0, None, 2), slice(1, None, 2)
+
     def move(self, power: float) -> None:
         """One round of Metropolis steps, for the prior times this power of the likelihood."""
         n, rng = len(self.points), self.rng
@@ -139,11 +143,9 @@ class _Population:
         for _ in range(_SWEEPS):
             kinds = _KINDS[np.searchsorted(_SHARES_OF_KINDS, rng.random(n))]
             sizes = kinds * self.size * np.exp(0.5 * rng.standard_normal(n))
-            moves = [
-                mixture.propose(self.points[half], sizes[half], rng)
-                for mixture, half in zip(self.mixtures, self.halves, strict=True)
-            ]
-            proposed, ratio = map(np.concatenate, zip(*moves, strict=True))
+            proposed, ratio = np.empty_like(self.points), np.empty(n)
+            for mixture, half in zip(self.mixtures, self.halves, strict=True):
+                proposed[half], ratio[half] = mixture.propose(self.points[half], sizes[half], rng)
             logs = self.log_likelihood(proposed)
             ratio += power * (logs - self.logs) + 0.5 * (self.points**2 - proposed**2).sum(1)
             accepted = -rng.standard_exponential(n) < ratio
@@ -221,6 +223,7 @@ def sample(
         rounds.append(population.points)
         draws = np.array(rounds[:: -(1 + (len(rounds) - 1) // snapshots)])
         effective = _effective(draws, ancestors)
+        population.part_relatives()  # the evidence is settled, and relatives have moved apart
     return Posterior(
         draws.reshape(-1, ndim), float(log_evidence), float(np.sqrt(variance)), effective, population.calls
     )

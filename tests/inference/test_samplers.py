@@ -36,6 +36,14 @@ def test_two_modes_get_their_weights(sample, size):
     assert (posterior.coordinates[:, 0] > 0).mean() == pytest.approx(0.25, abs=0.08)
 
 
+def test_a_family_that_is_stuck_in_a_tail_is_freed():
+    def funnel(x):
+        depth, others = np.minimum(x[:, :1] + 1, 0), x[:, 1:]
+        return (norm.logpdf(others, 0.5 * depth**2, 0.3 * np.exp(0.9 * depth)) - norm.logpdf(others)).sum(1)
+
+    assert smc.sample(funnel, 8, 3000, np.random.default_rng(5)).effective_samples >= 3000
+
+
 def test_dynesty_calls_the_likelihood_in_batches():
     sizes = []
     nested.sample(lambda x: sizes.append(len(x)) or -50 * (x**2).sum(1), 3, 200, np.random.default_rng(0))
