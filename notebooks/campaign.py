@@ -15,8 +15,9 @@
 # %% tags=["parameters"]
 rerun = False
 seed = 0
-steps = 3000  # tiny: 40
-n_tests = 40
+steps = 6000  # tiny: 40
+n_tests = 200
+n_pairs = 400  # tiny: 12
 
 # %%
 import matplotlib.pyplot as plt
@@ -44,14 +45,15 @@ fig, ax = plt.subplots()
 ax.loglog(trials["sizes"], trials["curve"], "o-", label=["median", "90th percentile"])
 ax.set(xlabel="training runs", ylabel="line error (%)")
 ax.set_xticks(trials["sizes"], trials["sizes"])
-ax.set_yticks([0.5, 1, 2, 5, 10, 20], ["0.5", "1", "2", "5", "10", "20"])
+ax.set_yticks([0.5, 1, 2, 5, 10], ["0.5", "1", "2", "5", "10"])
 ax.minorticks_off()
 ax.legend()
 quote(".2f", slope_median=slopes[0], slope_tail=slopes[1])
 
 # %% [markdown]
 # The median falls as the number of runs to the power {glue:text}`slope_median`, and the 90th percentile to the power
-# {glue:text}`slope_tail`.
+# {glue:text}`slope_tail`. These networks are smaller than the shipped one, and train for less long, so their errors are
+# larger. Only the last point includes the extra hard sources that are described below.
 #
 # ## What each idea bought
 #
@@ -65,6 +67,24 @@ ideas = {
     "the mean of three networks": trials["ensemble"],
 }
 table(ideas, ["median", "90th percentile"])
+
+# %% [markdown]
+# The other idea is to learn from a cheap deck. Here is how far its lines lie from those of the paper's deck, over the
+# pairs inside the paper's range. Each pair is corrected by the others.
+
+# %%
+decks = stored("decks", studies.decks, rerun, pairs=n_pairs)
+quote(".1f", deck_saving=decks["seconds"][1] / decks["seconds"][0])
+stages = {
+    "the fast deck": decks["raw"],
+    "less each line's median difference": decks["shifted"],
+    "corrected by Gaussian processes": decks["corrected"],
+}
+table(stages, ["median", "90th percentile"])
+
+# %% [markdown]
+# A run of the paper's deck typically takes {glue:text}`deck_saving` times as long as a fast one. The last row is the
+# price of that saving: an error that more fast runs cannot lower.
 
 # %% [markdown]
 # ## Where to put the next runs
@@ -90,23 +110,27 @@ table(choices, ["median", "90th percentile", "hard sources: median", "hard sourc
 published = stored("published_cue", peer.published_accuracy, rerun, tests=n_tests)
 ours = accuracy.score_emulator(emu, studies.test_runs()[:n_tests])
 wide = studies.test_runs("wide")
+added = accuracy.score_emulator(emu, wide)
+ratios = [added[key] / ours[key] for key in ours]
 needed = emu.weights.provenance["fast_runs"] * np.max(
     [(published[key] / 2 / ours[key]) ** (1 / slope) for key, slope in zip(ours, slopes, strict=False)]
 )
 quote("d", n_compared=n_tests, n_wide=len(wide))
+quote(".2f", wide_least=min(ratios), wide_most=max(ratios))
 quote(",.0f", runs_needed=round(needed, -3))
 table(
     {
         "published Cue": {key: float(value) for key, value in published.items()},
         "ours": ours,
-        "ours, in the range that we add": accuracy.score_emulator(emu, wide),
+        "ours, in the range that we add": added,
     }
 )
 
 # %% [markdown]
 # The first two rows use {glue:text}`n_compared` test runs. The last uses {glue:text}`n_wide` with log U or log n
-# outside the paper's range, so it is rough. If the learning curve holds, half the published Cue's line errors would
-# take about {glue:text}`runs_needed` fast runs.
+# outside the paper's range, where the errors are {glue:text}`wide_least` to {glue:text}`wide_most` times as large. So
+# few runs give only a rough 90th percentile. If the learning curve holds, both line errors would be half the published
+# Cue's with about {glue:text}`runs_needed` fast runs.
 #
 # ## Try this
 #

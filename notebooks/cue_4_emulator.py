@@ -12,7 +12,7 @@
 # *Li et al. (2024), section 4 and Figs 6 and 7.* How well can a neural network stand in for Cloudy?
 #
 # The paper compresses Cloudy's output by principal component analysis (PCA), and trains 15 networks on two million
-# runs: one for the continuum, and one for each group of lines. We have about a thousandth of those runs. This chapter
+# runs: one for the continuum, and one for each group of lines. We have under a hundredth of those runs. This chapter
 # trains the paper's architecture on them, and sets it beside the one that we ship:
 #
 # - **One network** for all lines, the temperatures and the continuum, so that each output learns from the others.
@@ -26,7 +26,7 @@
 # %% tags=["parameters"]
 rerun = False
 seed = 0
-epochs = 150  # tiny: 1
+epochs = 100  # tiny: 1
 
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
@@ -53,7 +53,7 @@ predictions = {
     "shipped": (emu.lines(tests.theta), emu.continuum(tests.theta, MEASURED_WAVE)),
 }
 scores = {name: accuracy.score(*predicted, tests) for name, predicted in predictions.items()}
-quote("d", n_tests=len(tests), n_fast=emu.weights.provenance["fast_runs"], n_pairs=emu.weights.provenance["pairs"])
+quote(",d", n_tests=len(tests), n_fast=emu.weights.provenance["fast_runs"], n_pairs=emu.weights.provenance["pairs"])
 table(scores)
 
 # %% [markdown]
@@ -96,7 +96,7 @@ lines = {name: accuracy.line_residuals(predicted[0], tests, 1e-4) for name, pred
 fig, axes = plt.subplots(4, sharex=True, figsize=(7.5, 9))
 figures.line_bars(axes[0], np.log10(np.maximum(accuracy.strengths(tests), 1e-9)))
 axes[0].set(ylabel=r"log $L / L({\rm H}\beta)$", ylim=(-8, 2), title="the true lines: median and 68% range")
-for ax, (name, residuals), reach in zip(axes[1:], lines.items(), (10, 60, 10), strict=True):
+for ax, (name, residuals), reach in zip(axes[1:], lines.items(), (5, 15, 5), strict=True):
     figures.line_bars(ax, 100 * residuals)
     ax.set(title=name, ylabel="error (%)", ylim=(-reach, reach))
 axes[3].set_xlabel("wavelength (Å)")
@@ -130,16 +130,17 @@ judge("verdict_hard_lines", np.nanmin(list(hard.values())) > 10, "smaller, where
 #
 # ## Does the emulator know its own error?
 #
-# `emu.line_errors` gives a 1σ error for each line, which grows as the line fades. It is fitted to validation runs.
-# If it is honest, about 68% of the test residuals fall within it.
+# `emu.line_errors` gives a 1σ error for each line, which grows as the line fades, and is larger for the kinds of cloud
+# that the network finds hard. It is fitted to validation runs. If it is honest, about 68% of the test residuals fall
+# within it.
 
 # %%
 splits = {"in the paper's range (%)": tests, "in the range that we add (%)": studies.test_runs("wide")}
 table({name: accuracy.coverage(emu, runs) for name, runs in splits.items()}, digits=0)
 
 # %% [markdown]
-# Bright lines are above 0.001 of Hβ, and faint ones go down to a millionth. In the shipped weights the stated
-# error depends only on a line's strength, so it is too high inside the paper's range and too low outside it.
+# Bright lines are above 0.001 of Hβ, and faint ones go down to a millionth. The lines of one cloud err together,
+# so these shares are less certain than the number of lines suggests.
 #
 # ## Try this
 #

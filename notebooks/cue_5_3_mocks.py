@@ -150,8 +150,8 @@ for case, name in (("S/N 10", "10"), ("S/N 100", "100"), ("S/N 100 + emulator", 
 #
 # **The intervals.** For the gas around stars they cover {glue:text}`cover_10`% at S/N 10, but only
 # {glue:text}`cover_100`% at S/N 100, where the model's errors are larger than the noise. The offsets there are small,
-# but the intervals are smaller still. The emulator's error brings the coverage to {glue:text}`cover_emulator`%, and for
-# AGN from {glue:text}`cover_agn_100`% to {glue:text}`cover_agn_emulator`%. That is still short. These are the lines
+# but the intervals are smaller still. Adding the emulator's error only brings it to {glue:text}`cover_emulator`%, and
+# for AGN from {glue:text}`cover_agn_100`% to {glue:text}`cover_agn_emulator`%. These are the lines
 # that the fits of stars most often miss by 3σ, at S/N 10:
 
 # %%

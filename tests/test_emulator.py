@@ -7,15 +7,36 @@ import pyneb
 import pytest
 
 import cue
+from cue.book.stored import recall
+from cue.lines import LABELS
 from cue.parameters import NAMES, PAPER_RANGE, log_qion
 from cue.training import accuracy
 
+MEASURES = ["lines, median", "lines, 90th percentile", "continuum, median", "continuum, 90th percentile"]
 
-def test_accuracy_on_cloudys_test_runs(emulator, paper_runs):
-    score = accuracy.score_emulator(emulator, paper_runs.usable("test"))
-    assert score["lines, median"] <= 1.3
-    assert score["lines, 90th percentile"] <= 9
-    assert score["continuum, median"] <= 0.5
+
+@pytest.fixture(scope="module")
+def scores(emulator, paper_runs):
+    return {split: accuracy.score_emulator(emulator, paper_runs.usable(split)) for split in ("test", "wide")}
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_more_accurate_than_the_published_cue(scores, measure):
+    assert scores["test"][measure] < recall("published_cue")[measure]
+
+
+@pytest.mark.parametrize(
+    "measure", [*MEASURES[:3], pytest.param(MEASURES[3], marks=pytest.mark.xfail(reason="just over twice"))]
+)
+def test_the_added_range_has_at_most_twice_the_error(scores, measure):
+    assert scores["wide"][measure] <= 2 * scores["test"][measure]
+
+
+@pytest.mark.parametrize("label", ["Blnd 4720.00A", "Ar 4 7332.15A", "S  4 10.5076m"])
+def test_the_hardest_lines_are_within_five_percent(emulator, paper_runs, label):
+    runs = paper_runs.usable("test")
+    residuals = accuracy.line_residuals(emulator.lines(runs.theta), runs, 1e-4)[:, LABELS.index(label)]
+    assert np.nanpercentile(np.abs(residuals), 68) <= 0.05
 
 
 def test_temperatures_and_mean_u_match_cloudy(emulator, paper_runs):
@@ -25,11 +46,10 @@ def test_temperatures_and_mean_u_match_cloudy(emulator, paper_runs):
     assert np.abs(emulator.mean_logu(runs.theta) - true).max() < 0.1
 
 
-@pytest.mark.parametrize(
-    "kind", ["bright", pytest.param("faint", marks=pytest.mark.xfail(reason="these weights overstate their error"))]
-)
-def test_stated_errors_are_honest(emulator, paper_runs, kind):
-    assert 62 <= accuracy.coverage(emulator, paper_runs.usable("test"))[kind] <= 75
+@pytest.mark.parametrize("split", ["test", "wide"])
+@pytest.mark.parametrize("kind", ["bright", "faint"])
+def test_stated_errors_are_honest(emulator, paper_runs, kind, split):
+    assert 62 <= accuracy.coverage(emulator, paper_runs.usable(split))[kind] <= 75
 
 
 def test_errors_grow_as_a_line_fades(emulator):

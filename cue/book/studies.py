@@ -62,6 +62,15 @@ def experiments(work: Path, shares: Sequence[float], steps: int, seed: int) -> d
     return run_experiments(training_runs()[0], shares, steps, seed)
 
 
+def decks(work: Path, pairs: int) -> dict[str, Array]:
+    """See :func:`cue.training.experiments.compare_decks`. With each deck's median seconds a run."""
+    from ..training.experiments import compare_decks
+
+    fast, paper = training_runs()
+    paper, twins = paper[:pairs].with_twins(fast)
+    return compare_decks(twins, paper) | {"seconds": np.median([twins.seconds, paper.seconds], axis=1)}
+
+
 def stellar_clouds(source: str, value: float, gas_logz: ArrayLike, gas_logu: ArrayLike) -> Array:
     """``theta`` for a family at one age (or slope), n = 100 per cm3, and N/O and C/O on their trends."""
     values = {"gas_logz": gas_logz, "gas_logu": gas_logu, "gas_logn": 2, "gas_logno_offset": 0, "gas_logco_offset": 0}

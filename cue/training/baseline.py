@@ -20,7 +20,7 @@ from .targets import FLOOR
 
 CONTINUUM_COMPONENTS = 50
 _LINE_TOLERANCE = 0.05
-#: The paper's learning rates. Its batches of 1,000 and more suit two million runs; these suit a few thousand.
+#: The paper's learning rates. Its batches of 1,000 and more suit two million runs; these suit some ten thousand.
 _STAGES = ((1e-3, 64), (1e-4, 128), (1e-5, 256), (1e-6, 512))
 _GROUPS = (
     "H I", "He I", "He II", "C I, C II", "C III, C IV", "N I, N II", "N III", "O I", "O II", "O III",

@@ -12,9 +12,20 @@ from ..parameters import PAPER_RANGE, Array, within
 from ..weights import LINE_OUTPUTS
 from .accuracy import MEASURED_LINES, strengths
 from .archive import Runs
+from .correction import Correction
 from .design import is_hard, is_validation
 from .networks import Regressor
 from .targets import Targets
+
+
+def _scored(runs: Runs) -> Array:
+    """``(n, n_lines)``: the lines that :func:`cue.training.accuracy.score` counts, inside the paper's range."""
+    return within(runs.theta, PAPER_RANGE).all(1, keepdims=True) & (strengths(runs) > 1e-3) & MEASURED_LINES
+
+
+def _error(missed: Array, scored: Array) -> Array:
+    """The median and the 90th percentile, in percent, from differences of targets."""
+    return 100 * np.percentile(np.abs(10 ** missed[:, LINE_OUTPUTS][scored] - 1), [50, 90])
 
 
 class Bench:
@@ -25,8 +36,7 @@ class Bench:
         self.pool = np.flatnonzero(~is_validation(runs.row))
         self.targets = Targets.for_runs(runs[self.pool])
         self.values, self.inputs = self.targets.of(runs), physical_features()(runs.theta)
-        scored = is_validation(runs.row) & within(runs.theta, PAPER_RANGE).all(1)
-        self._scored = scored[:, None] & (strengths(runs) > 1e-3) & MEASURED_LINES
+        self._scored = is_validation(runs.row)[:, None] & _scored(runs)
         self.hard = is_hard(runs.theta)
 
     def predict(self, rows: Array, members: int = 1, raw: bool = False, weighted: bool = True) -> Array:
@@ -43,8 +53,7 @@ class Bench:
 
     def error(self, predicted: Array, clouds: Array | bool = True) -> Array:
         """Of the ensemble's mean, for all the scored clouds or those of a mask."""
-        residuals = 10 ** (predicted.mean(0) - self.values)[:, LINE_OUTPUTS] - 1
-        return 100 * np.percentile(np.abs(residuals[(self._scored.T & clouds).T]), [50, 90])
+        return _error(predicted.mean(0) - self.values, (self._scored.T & clouds).T)
 
     def sampling(self) -> Array:
         """``(3, 4)``: the errors of all clouds and of those with hard sources, with a quarter of the runs and one more.
@@ -58,6 +67,17 @@ class Bench:
         orders = rest, rest[np.argsort(-spread)], rest[np.argsort(~self.hard[rest], stable=True)]
         trials = [self.predict(np.append(start, order[:quarter]), 2) for order in orders]
         return np.array([[*self.error(trial), *self.error(trial, self.hard)] for trial in trials])
+
+
+def compare_decks(fast: Runs, paper: Runs) -> dict[str, Array]:
+    """How far the pairs' fast runs lie from their paper runs: as they are, shifted, and corrected by the others."""
+    paper, twins = paper.with_twins(fast)
+    targets = Targets.for_runs(twins, paper)
+    cheap, true = targets.of(twins), targets.of(paper)
+    with threadpool_limits(1):
+        correction = Correction(physical_features()(paper.theta), cheap, true)
+    missed = {"raw": cheap - true, "shifted": cheap + correction.typical - true, "corrected": -correction.left_out}
+    return {name: _error(values, _scored(paper)) for name, values in missed.items()}
 
 
 def run_experiments(runs: Runs, shares: Sequence[float], steps: int, seed: int) -> dict[str, Array]:

@@ -7,6 +7,7 @@ import cue
 from cue.training import accuracy, archive
 from cue.training.correction import Correction
 from cue.training.errors import fit_curves, fit_errors
+from cue.training.experiments import compare_decks
 from cue.training.networks import Regressor
 from cue.training.train import Recipe, train
 
@@ -42,6 +43,13 @@ def test_the_correction_learns_a_smooth_difference():
     paper = fast + 0.1 * np.sin(2 * features[:, :1])
     correction = Correction(features[:60], fast[:60], paper[:60])
     assert correction(features[60:], fast[60:]) == pytest.approx(paper[60:], abs=0.01)
+
+
+def test_decks_that_differ_by_a_known_factor(fast_runs):
+    fast = fast_runs.usable("train")[:20]
+    errors = compare_decks(fast, dataclasses.replace(fast, log_lines=fast.log_lines + np.log10(1.25)))
+    assert errors["raw"] == pytest.approx([20, 20], abs=0.01)
+    assert [*errors["shifted"], *errors["corrected"]] == pytest.approx([0] * 4, abs=0.01)
 
 
 def test_the_error_model_recovers_a_known_growth():
