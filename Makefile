@@ -7,7 +7,9 @@ PACKAGE := $(shell find cue -type f -not -name '*.pyc')
 
 .PHONY: book test pages lint bench tiny lab clean always
 .DELETE_ON_ERROR:
+ifeq ($(RERUN),1)  # some results are timings, and some chapters read those of earlier ones
 .NOTPARALLEL:
+endif
 
 book: $(CHAPTERS) book/chapters/.manual  ## Run the notebooks whose inputs changed, and build the book. RERUN=1 recomputes stored results.
 	$(BIN)/jupyter-book build book --config "$(CURDIR)/_config.yml" --toc "$(CURDIR)/_toc.yml" --path-output . --all -W --keep-going --quiet
@@ -27,8 +29,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python tests/benchmarks/run.py
 
-tiny: $(READY)  ## Recompute every stored result at a tiny size, and keep nothing.
-	set -e; for source in $(NOTEBOOKS); do $(BIN)/python -m cue.book.build $$source _build/tiny.ipynb --tiny; done
+tiny: $(NOTEBOOKS:notebooks/%.py=_build/tiny/%.ipynb)  ## Recompute every stored result at a tiny size, and store none.
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks
@@ -38,6 +39,9 @@ clean:
 
 book/chapters/%.ipynb: notebooks/%.py $(PACKAGE) $(wildcard data/runs/*.npz data/runs/*/*.npz data/results/*.npz) $(READY) $(if $(filter 1,$(RERUN)),always)
 	$(BIN)/python -m cue.book.build $< $@ $(if $(filter 1,$(RERUN)),--rerun)
+
+_build/tiny/%.ipynb: notebooks/%.py $(READY) always
+	$(BIN)/python -m cue.book.build $< $@ --tiny
 
 book/chapters/.manual: $(wildcard book/manual/*.md) $(PACKAGE) $(READY)
 	$(BIN)/pytest --quiet -m manual

@@ -13,7 +13,7 @@
 # Cloudy. How long does ours take?
 #
 # The two packages are timed in turn, in one run on the same two cores, each in a fresh process. A time is the best of
-# three repeats. We predict 195 lines, the published Cue its 138, and both the continuum at 400 wavelengths.
+# ten repeats, or of three starts. We predict 195 lines, the published Cue its 138, and both the continuum at 400 wavelengths.
 # `make bench` repeats the measurement on your machine.
 
 # %% tags=["parameters"]
@@ -23,7 +23,7 @@ batch = 10000  # tiny: 100
 samples = 15000  # tiny: 50
 n_models = 1000000  # tiny: 100
 n_rows = [1, 1000, 100000]  # tiny: [1]
-n_fitted = 40  # tiny: 2
+n_fitted = 1000  # tiny: 2
 
 # %%
 import numpy as np

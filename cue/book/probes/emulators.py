@@ -14,7 +14,7 @@ _SOLAR_LUMINOSITY = 3.839e33  # erg/s, the published Cue's unit
 
 def _seconds(job: Callable[[], Any]) -> float:
     number = timeit.Timer(job).autorange()[0]
-    return min(timeit.repeat(job, number=number, repeat=3)) / number
+    return min(timeit.repeat(job, number=number, repeat=10)) / number
 
 
 def _peak_megabytes() -> float:
