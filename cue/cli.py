@@ -4,6 +4,7 @@ import csv
 import inspect
 import os
 import sys
+from annotationlib import Format
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -73,7 +74,7 @@ def _read(
     unit: Annotated[str | None, Option(help="The fluxes' unit, for Q(H): '1e-17 erg/(s cm2)', or erg/s.")] = None,
     redshift: Annotated[float | None, Option(help="For Q(H).")] = None,
     distance: Annotated[float | None, Option(help="For Q(H): the luminosity distance in Mpc.")] = None,
-) -> "Catalogue":
+) -> Catalogue:
     options: dict[str, Any] = dict(locals()) | {"rename": _pairs(rename, "--rename"), "ignore": ignore or ()}
     from .inference.tables import read_lines
 
@@ -83,7 +84,7 @@ def _read(
     return catalogue
 
 
-_reads_table = _with_options(list(inspect.signature(_read).parameters.values()))
+_reads_table = _with_options(list(inspect.signature(_read, annotation_format=Format.FORWARDREF).parameters.values()))
 _takes_cloud = _with_options(
     [
         inspect.Parameter(
@@ -165,7 +166,7 @@ def _prior(text: str) -> Any:
         if form in ("tied", "normal"):
             return {"tied": Tied, "normal": Normal}[form](*map(float, filter(None, rest.split(","))))
         return tuple(map(float, text.split(","))) if "," in text else float(text)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(
             f"A prior is VALUE, LOW,HIGH, normal:MEAN,WIDTH, tied or tied:SCATTER; got {text!r}."
         ) from None
@@ -258,7 +259,7 @@ def campaign(
     fast: Annotated[int, Option(min=0, help="Training runs with the fast deck.")] = 12000,
     pairs: Annotated[int, Option(min=0, help="How many of them also get the paper deck.")] = 400,
     tests: Annotated[int, Option(min=0, help="Test runs in the Cue paper's range.")] = 200,
-    wide: Annotated[int, Option(min=0, help="Test runs in the added range.")] = 60,
+    wide: Annotated[int, Option(min=0, help="Test runs in the added range.")] = 120,
     limit: Annotated[float, Option(min=0, help="Seconds after which a run is given up.")] = 900,
     minutes: Annotated[float, Option(min=0, help="Start no run after so many minutes.")] = float("inf"),
     jobs: Jobs = None,

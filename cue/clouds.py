@@ -47,7 +47,10 @@ class Architecture(Protocol):
 
 def ranges(source: Family | None, tied: Collection[str]) -> dict[str, Range]:
     """The parameters of one cloud. A ratio that is tied to O/H gives way to its offset from the trend."""
-    known = {name: Range(name, tuple(PAPER_RANGE[:, i]), tuple(TRAINED_RANGE[:, i])) for i, name in enumerate(NAMES)}
+    known = {
+        name: Range(name, (low, high), (lowest, highest))
+        for name, low, high, lowest, highest in zip(NAMES, *PAPER_RANGE, *TRAINED_RANGE, strict=True)
+    }
     if source:
         span = source.grid[0], source.grid[-1]
         known = {source.parameter: Range(source.parameter, span, span)} | {

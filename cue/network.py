@@ -16,7 +16,7 @@ class Network:
     #: ``(width + n_inputs + 1, n_outputs)``.
     output: Array
 
-    def select(self, columns: Array | slice) -> "Network":
+    def select(self, columns: Array | slice) -> Network:
         """The network that gives only these outputs."""
         return Network(self.hidden, np.ascontiguousarray(self.output[:, columns]))
 

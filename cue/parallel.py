@@ -10,17 +10,15 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExe
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
-from threadpoolctl import threadpool_limits
 
-Task = TypeVar("Task")
 _GRACE = 1  # seconds that a worker outlives a killed parent
 
 
 def _start_worker() -> None:
-    """Keep a worker to one core, and end it when its parent is killed."""
+    """End a worker when its parent is killed."""
 
     def follow_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
@@ -29,13 +27,12 @@ def _start_worker() -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
-    threadpool_limits(1)
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
 def count_cores() -> int:
     """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @contextmanager
@@ -70,7 +67,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
         yield
 
 
-def as_finished(
+def as_finished[Task](
     executor: Executor, function: Callable[[Task], Any], tasks: Iterable[Task], in_flight: int
 ) -> Iterator[tuple[Task, Any]]:
     """Yield ``(task, function(task))`` as they finish, drawing on ``tasks`` only as places come free."""

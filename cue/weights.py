@@ -71,7 +71,7 @@ class Weights:
         storage.save(path, "weights", self.provenance, self._arrays() | {"line_names": np.array(LABELS)})
 
     @classmethod
-    def load(cls, path: storage.PathLike) -> "Weights":
+    def load(cls, path: storage.PathLike) -> Weights:
         """Read a file that :meth:`save` wrote."""
         provenance, arrays = storage.load(path, "weights")
         if tuple(arrays["line_names"]) != LABELS:

@@ -13,8 +13,8 @@
 # Cloudy. How long does ours take?
 #
 # The two packages are timed in turn, in one run on the same two cores, each in a fresh process. A time is the best of
-# ten repeats, or of three starts. We predict 195 lines, the published Cue its 138, and both the continuum at 400 wavelengths.
-# `make bench` repeats the measurement on your machine.
+# ten repeats, or of three starts. We predict 195 lines, the published Cue its 138, and both the continuum at 400
+# wavelengths. `make bench` repeats the measurement on your machine.
 
 # %% tags=["parameters"]
 rerun = False

@@ -115,7 +115,7 @@ table(rows, ["O/H, 16%", "median", "84%", "ln Z (compare equal line sets only)",
 # %%
 galaxy = stored("gs9422", validation.gs9422, rerun, samples=samples, seed=seed)
 cases = ["default, smc", "default, dynesty", "demo, smc", "demo, dynesty"]
-rows = {case: map(format, galaxy[case], [".1f", ".0f", ",.0f", ".1f", ".1f", ".2f"]) for case in cases}
+rows = {case: map(format, galaxy[case], [".1f", ".0f", ",.0f", ".1f", ".1f", ".2f"], strict=True) for case in cases}
 table({case: list(row) for case, row in rows.items()}, ["seconds", "effective samples", "calls", "ln Z", "±", "ppp"])
 
 # %%

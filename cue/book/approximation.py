@@ -22,7 +22,7 @@ def _ultraviolet(source: Source) -> tuple[float, float]:
     inside = (source.wave > EDGES[-1]) & (source.wave <= RED_END)
     x, true = np.log(source.wave[inside]), source.lnu[inside]
     ratio = np.trapezoid(power_law(shape, source.wave[inside], log_qion), x) / np.trapezoid(true, x)
-    return shape[3] - np.polyfit(x, np.log(true), 1)[0], np.log10(ratio)
+    return shape[3] - np.polyfit(x, np.log(true), 1)[0], float(np.log10(ratio))
 
 
 def sources(work: Path, split: str, count: int) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def _rng(split: str, row: int) -> np.random.Generator:
 
 
 def _random_gas(rng: np.random.Generator) -> Array:
-    return rng.uniform(*PAPER_RANGE[:, N_SHAPE:])
+    return rng.uniform(PAPER_RANGE[0, N_SHAPE:], PAPER_RANGE[1, N_SHAPE:])
 
 
 def _own_gas(source: Source) -> Case:

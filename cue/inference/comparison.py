@@ -40,5 +40,5 @@ def compare(results: Mapping[str, FitResult], odds: Mapping[str, float] | None =
     with np.errstate(divide="ignore"):
         logs = np.array(table["log_evidence"]) + np.log(weights)
     table["log_bayes_factor"], table["probability"] = logs - logs.max(), softmax(logs)
-    table["verdict"] = list(map(_verdict, weights, table["log_bayes_factor"], table["ppp"]))
+    table["verdict"] = list(map(_verdict, weights, table["log_bayes_factor"], table["ppp"], strict=True))
     return table

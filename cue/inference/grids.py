@@ -41,7 +41,7 @@ def read_clouds(path: Path) -> tuple[list[str], dict[str, Array]]:
     for name, column in columns.items():
         cells = read_cells(column, name, list(columns.values()))
         if len(bad := np.flatnonzero(np.isnan(cells.values) | cells.limits)):
-            raise ValueError(f"{path}, row {bad[0] + 1}: {cells.unreadable.get(bad[0], f'{name} has no value.')}")
+            raise ValueError(f"{path}, row {bad[0] + 1}: {cells.unreadable.get(int(bad[0]), f'{name} has no value.')}")
         values[name] = cells.values
     if not values:
         raise ValueError(f"{path} has no parameter. {expected}")

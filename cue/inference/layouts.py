@@ -70,7 +70,7 @@ def _unit_factors(sheet: Sheet, used: Sequence[int]) -> dict[int, float]:
         return {
             i: columns.readings(unit)[0].to(columns.readings(first)[0]) for i, unit in units.items() if unit != first
         }
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         raise ValueError(f"The columns have different units: {sorted(set(units.values()))}. Use one.") from None
 
 

@@ -48,7 +48,7 @@ class Observation:
         if len(set(self.lines)) < len(self.lines):
             raise ValueError(f"{self.name}: a line is listed twice.")
 
-    def where(self, kept: Sequence[bool] | Array) -> "Observation":
+    def where(self, kept: Sequence[bool] | Array) -> Observation:
         """The observation with only the lines that are marked."""
         rows = np.flatnonzero(kept)
         parts = {name: getattr(self, name)[rows] for name in ("flux", "error", "upper_limit")}

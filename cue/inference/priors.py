@@ -65,7 +65,7 @@ def quantiles(name: str, prior: Any, allowed: tuple[float, float]) -> float | Ca
         return lambda share: np.interp(share, shares, table)
     try:
         bounds = np.array(prior, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         bounds = np.array([])
     if bounds.shape not in ((), (2,)) or (bounds.shape and not bounds[0] < bounds[1]):
         raise ValueError(f"The prior of {name} must be a number, (low, high) or a scipy distribution; got {prior!r}.")

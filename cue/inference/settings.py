@@ -67,7 +67,7 @@ class Settings:
     seed: int = 0
 
     @classmethod
-    def of(cls, preset: str = "default", **options: Any) -> "Settings":
+    def of(cls, preset: str = "default", **options: Any) -> Settings:
         """A preset, with these options changed."""
         known = [option.name for option in fields(cls)]
         if unknown := [name for name in options if name not in known]:

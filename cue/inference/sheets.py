@@ -41,7 +41,7 @@ class Sheet:
     broken: dict[int, str] = field(default_factory=dict)
 
 
-def _from_table(table: "Table") -> Sheet:
+def _from_table(table: Table) -> Sheet:
     def values(column: Any) -> Array:
         data: Any = np.ma.asarray(getattr(column, "value", column))
         if data.ndim != 1:

@@ -53,7 +53,7 @@ class Runs:
     def __len__(self) -> int:
         return len(self.row)
 
-    def __getitem__(self, which: Any) -> "Runs":
+    def __getitem__(self, which: Any) -> Runs:
         return Runs(**{name: values[which] for name, values in vars(self).items()})
 
     @property
@@ -61,11 +61,11 @@ class Runs:
         """``(split, row)`` of each run. Runs of two decks with one key share their parameters."""
         return list(zip(self.split.tolist(), self.row.tolist(), strict=True))
 
-    def usable(self, *splits: str) -> "Runs":
+    def usable(self, *splits: str) -> Runs:
         """The runs of these splits that succeeded."""
         return self[np.isin(self.split, splits) & (self.status == "ok")]
 
-    def with_twins(self, other: "Runs") -> tuple["Runs", "Runs"]:
+    def with_twins(self, other: Runs) -> tuple[Runs, Runs]:
         """Of one split: the runs whose rows the other deck has too, and those runs of the other deck."""
         _, mine, theirs = np.intersect1d(self.row, other.row, return_indices=True)
         if not np.array_equal(self.theta[mine], other.theta[theirs]):
@@ -73,7 +73,7 @@ class Runs:
         return self[mine], other[theirs]
 
     @classmethod
-    def of(cls, records: Sequence[Mapping[str, Any]]) -> "Runs":
+    def of(cls, records: Sequence[Mapping[str, Any]]) -> Runs:
         """Gather what :func:`cue.training.cloudy.run` returned, each with its split, row, theta and source."""
         blank = {name: np.zeros(shape) for name, shape in _SHAPES.items()} | {"wave": WAVE, "thickness": 0.0}
         full: list[dict[str, Any]] = [blank | dict(record) for record in records]
@@ -82,7 +82,7 @@ class Runs:
         return cls(**{field.name: np.array([record[field.name] for record in full]) for field in fields(cls)})
 
     @classmethod
-    def join(cls, parts: Sequence["Runs"]) -> "Runs":
+    def join(cls, parts: Sequence[Runs]) -> Runs:
         """All of these runs in the order of their keys, each key once."""
         runs = cls(**{f.name: np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)})
         return runs[np.unique(np.rec.fromarrays([runs.split, runs.row]), return_index=True)[1]]

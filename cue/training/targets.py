@@ -24,7 +24,7 @@ class Targets:
     basis: Array
 
     @classmethod
-    def for_runs(cls, *decks: Runs, components: int = 32) -> "Targets":
+    def for_runs(cls, *decks: Runs, components: int = 32) -> Targets:
         """Find the principal components of these runs' continua."""
         continua = np.vstack([runs.log_continuum - log_qion(runs.theta)[:, None] for runs in decks])
         pca = IncrementalPCA(min(components, len(continua))).fit(continua)

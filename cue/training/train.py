@@ -39,7 +39,7 @@ class Recipe:
     steps: int = 80000
     depth: int = 4
 
-    def scaled(self, effort: float) -> "Recipe":
+    def scaled(self, effort: float) -> Recipe:
         """The same networks, trained for so many times as long."""
         return replace(self, member_steps=round(effort * self.member_steps), steps=round(effort * self.steps))
 

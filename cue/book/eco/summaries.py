@@ -49,7 +49,9 @@ def _quantities(result: FitResult) -> dict[str, Array]:
 def _portrait(result: FitResult) -> dict[str, Array]:
     """One galaxy: its histograms, those of each pair of averages, and the mean of its power laws."""
     known = _quantities(result)
-    found = {name: np.histogram(values, walls(name, 40), density=True)[0] for name, values in known.items()}
+    found: dict[str, Array] = {
+        name: np.histogram(values, walls(name, 40), density=True)[0] for name, values in known.items()
+    }
     spans = {name: np.percentile(known[name], [0.2, 99.8]) for name in AVERAGES}
     for first, second in combinations(AVERAGES, 2):
         found[f"{first}, {second}"] = np.histogram2d(known[first], known[second], 18, [spans[first], spans[second]])[0]
