@@ -82,7 +82,7 @@ rows = {
 table({name: np.array(row, float) for name, row in rows.items()}, columns, digits=0)
 
 # %% [markdown]
-# The times are for two cores of an AMD EPYC, and include building the bank. The twelve-parameter model with [S II]
+# The times are for two cores, and include building the bank. The twelve-parameter model with [S II]
 # takes {glue:text}`eco_minutes` minutes for the whole sample.
 #
 # ## Against dynesty

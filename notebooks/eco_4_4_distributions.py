@@ -138,9 +138,9 @@ table(rows, [f"{low} to {high}" for low, high in zip(edges, edges[1:], strict=Fa
 
 # %% [markdown]
 # Blue is the lower bound and orange the upper. The table gives the median spread of O/H inside a galaxy, in dex, by its
-# average. It is largest, {glue:text}`eco_spread` dex, near {glue:text}`eco_spread_at`, and small at both ends, as in
-# the paper. Be wary of the story that this suggests. A distribution whose average is near the end of the prior has no
-# room to be wide, so the prior alone has the same shape.
+# average. Without [S II] it is largest, {glue:text}`eco_spread` dex, near {glue:text}`eco_spread_at`, and small at both
+# ends, as in the paper. Be wary of the story that this suggests. A distribution whose average is near the end of the
+# prior has no room to be wide, so the prior alone has the same shape.
 #
 # ## Two galaxies (Figs 16 and 17)
 #
