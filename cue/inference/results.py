@@ -66,7 +66,7 @@ class FitResult:
         draws = np.sort(list(self.samples.values())).astype(float)  # sorting first is quicker
         return dict(zip(self.samples, np.percentile(draws, PERCENTILES, axis=1).T, strict=True))
 
-    def summary(self) -> Table:
+    def summary(self) -> "Table":  # noqa: UP037 (Sphinx and IPython evaluate it, and astropy is imported late)
         """A row per quantity, with ``p16``, ``p50`` and ``p84``. Look one up with ``.loc["oh_gas"]``."""
         from astropy.table import Table
 
