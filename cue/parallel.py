@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -51,8 +52,13 @@ def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iter
         with ThreadPoolExecutor(1) as thread:
             yield thread, 1
     else:
-        with ProcessPoolExecutor(jobs, initializer=_start_worker) as executor:
-            yield executor, jobs
+        fresh = multiprocessing.get_context("spawn")  # a fork server would keep the environment of its first use
+        with ProcessPoolExecutor(jobs, fresh, _start_worker) as executor:
+            try:
+                yield executor, jobs
+            except BrokenProcessPool as error:
+                error.add_note('In a script, put this call under `if __name__ == "__main__":`, or pass jobs=1.')
+                raise
 
 
 @contextmanager
@@ -60,7 +66,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
     """Refuse to go on if another process is writing to this folder."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folder / ".lock").acquire(timeout=2 * _GRACE)  # a killed run's workers may hold it still
+        lock = FileLock(folder / ".lock").acquire(timeout=0)
     except Timeout:
         raise ValueError(f"Another process is writing to {folder}.") from None
     with lock:
