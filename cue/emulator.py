@@ -166,8 +166,8 @@ class Emulator:
         network, basis = self._basis(parameters.in_angstrom(wave).tobytes())
 
         def compute(_: Array, inputs: Array) -> Array:
-            logs = network(inputs) @ basis[:-1]
-            logs += basis[-1]
+            logs = network(inputs).dot(basis[:-1])
+            logs += basis[-1:]
             return np.exp(logs, out=logs)
 
         return self._scaled(self._blockwise(theta, basis.shape[1:], compute), theta, log_qion)

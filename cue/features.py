@@ -32,14 +32,15 @@ class Features:
 
     def _terms(self, theta: Array) -> tuple[Array, Array, Array]:
         """The terms before and after normalisation, and the luminosities that they were divided by."""
-        raw = np.exp(theta @ self.exponents)
-        luminosity = raw @ self.energies
-        level = np.exp(theta[:, 4:N_SHAPE] @ RATIOS_TO_LEVELS) / luminosity
-        level /= (level * (raw @ (self.segments * self.photons).T)).sum(1, keepdims=True)
-        return raw, luminosity, raw * (level @ self.segments + (1 - self.segments.sum(0)))
+        raw = np.exp(theta.dot(self.exponents))
+        luminosity = raw.dot(self.energies)
+        level = np.exp(theta[:, 4:N_SHAPE].dot(RATIOS_TO_LEVELS)) / luminosity
+        scale = level.dot(self.segments)
+        scale /= (raw * scale).dot(self.photons)[:, None]
+        return raw, luminosity, raw * (scale + (1 - self.segments.sum(0)))
 
     def __call__(self, theta: Array) -> Array:
-        return np.concatenate([theta[:, N_SHAPE:], np.log(self._terms(theta)[2] @ self.sums + self.floors)], axis=1)
+        return np.concatenate([theta[:, N_SHAPE:], np.log(self._terms(theta)[2].dot(self.sums) + self.floors)], 1)
 
     def jacobian(self, theta: Array) -> Array:
         """``(n, 12, n_features)``: the derivatives with respect to each parameter."""

@@ -23,17 +23,17 @@ class Network:
     def state(self, inputs: Array) -> Array:
         """``(n, width + n_inputs)``: what the output layer sees."""
         state = inputs = inputs.astype(self.output.dtype)
-        for layer in self.hidden:
-            z = state @ layer[:-1]
-            z += layer[-1]
+        for layer in self.hidden:  # for one model, `@`, broadcasting and Python's numbers each cost microseconds
+            z = state.dot(layer[:-1])
+            z += layer[-1:]
             state = np.tanh(z)
-            state += 1
             state *= z
+            state += z
         return np.concatenate([state, inputs], axis=1)
 
     def __call__(self, inputs: Array) -> Array:
         """``(n, n_inputs) -> (n, n_outputs)``, in the precision of the weights."""
-        return self.state(inputs) @ self.output[:-1] + self.output[-1]
+        return self.state(inputs).dot(self.output[:-1]) + self.output[-1:]
 
     def derivatives(self, inputs: Array, tangents: Array) -> Array:
         """Carry the inputs' derivatives ``(n, k, n_inputs)`` through to the outputs' ``(n, k, n_outputs)``."""

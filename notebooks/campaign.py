@@ -117,6 +117,9 @@ needed = emu.weights.provenance["fast_runs"] * np.max(
 )
 quote("d", n_compared=n_tests, n_wide=len(wide))
 quote(".2f", wide_least=min(ratios), wide_most=max(ratios))
+halves = [accuracy.score_emulator(emu, half) for half in (wide[: len(wide) // 2], wide[len(wide) // 2 :])]
+worst = [max(half[key] / ours[key] for key in ours) for half in halves]
+quote(".2f", wide_first=worst[0], wide_second=worst[1])
 quote(",.0f", runs_needed=round(needed, -3))
 table(
     {
@@ -129,8 +132,9 @@ table(
 # %% [markdown]
 # The first two rows use {glue:text}`n_compared` test runs. The last uses {glue:text}`n_wide` with log U or log n
 # outside the paper's range, where the errors are {glue:text}`wide_least` to {glue:text}`wide_most` times as large. So
-# few runs give only a rough 90th percentile. If the learning curve holds, both line errors would be half the published
-# Cue's with about {glue:text}`runs_needed` fast runs.
+# few runs give only a rough 90th percentile: the largest of those ratios is {glue:text}`wide_first` in the first half
+# of them, and {glue:text}`wide_second` in the second. If the learning curve holds, both line errors would be half the
+# published Cue's with about {glue:text}`runs_needed` fast runs.
 #
 # ## Try this
 #

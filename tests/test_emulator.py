@@ -25,9 +25,7 @@ def test_more_accurate_than_the_published_cue(scores, measure):
     assert scores["test"][measure] < recall("published_cue")[measure]
 
 
-@pytest.mark.parametrize(
-    "measure", [*MEASURES[:3], pytest.param(MEASURES[3], marks=pytest.mark.xfail(reason="just over twice"))]
-)
+@pytest.mark.parametrize("measure", MEASURES)
 def test_the_added_range_has_at_most_twice_the_error(scores, measure):
     assert scores["wide"][measure] <= 2 * scores["test"][measure]
 
