@@ -16,7 +16,7 @@ book: $(CHAPTERS) book/chapters/.manual  ## Run the notebooks whose inputs chang
 	@echo "The book is at _build/html/index.html"
 
 test: $(READY)
-	$(BIN)/pytest
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
 
 pages: book  ## Open every page in Chromium, if it is installed.
 	$(BIN)/pytest -m browser
