@@ -133,8 +133,10 @@ table(
 # The first two rows use {glue:text}`n_compared` test runs. The last uses {glue:text}`n_wide` with log U or log n
 # outside the paper's range, where the errors are {glue:text}`wide_least` to {glue:text}`wide_most` times as large. So
 # few runs give only a rough 90th percentile: the largest of those ratios is {glue:text}`wide_first` in the first half
-# of them, and {glue:text}`wide_second` in the second. If the learning curve holds, both line errors would be half the
-# published Cue's with about {glue:text}`runs_needed` fast runs.
+# of them, and {glue:text}`wide_second` in the second, which was run after the first had been scored.
+#
+# If the learning curve holds, both line errors would be half the published Cue's with about {glue:text}`runs_needed`
+# fast runs. We have not measured such a curve for the continuum, where our lead is smaller.
 #
 # ## Try this
 #

@@ -26,8 +26,9 @@ def execute(source: Path, out: Path, parameters: dict[str, Any]) -> None:
     notebook.metadata.pop("jupytext", None)  # so that the output is never paired with the source
     with tempfile.TemporaryDirectory() as sockets:  # files rather than ports, which other users could reach
         config = Config({"KernelManager": {"transport": "ipc", "ip": f"{sockets}/kernel"}})
+        quiet = ["--IPKernelApp.log_level=CRITICAL"]  # the kernel would log its own shutdown as a KeyboardInterrupt
         done = papermill.execute_notebook(
-            notebook, None, parameters, cwd=source.parent, progress_bar=False, config=config
+            notebook, None, parameters, cwd=source.parent, progress_bar=False, config=config, extra_arguments=quiet
         )
     for cell in done.cells:
         if "injected-parameters" in cell.metadata.tags:
